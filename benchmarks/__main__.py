@@ -1,0 +1,29 @@
+"""Time causalsat, whole process, beside whichever peers are present: python -m benchmarks [SUITE ...]"""
+
+import argparse
+import compileall
+import platform
+import random
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.harness import ROOT, Bench
+
+SUITES = ["startup", "measurement"]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
+parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of yardsticks and data")
+parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="for the fresh inputs (default: random)")
+parser.add_argument("--timeout", type=float, default=120, help="seconds for each process")
+arguments = parser.parse_args()
+
+for folder in ("solver", "encodings"):
+    compileall.compile_dir(ROOT / folder, quiet=1)
+print(f"Python {platform.python_version()} on {platform.machine()}, seed {arguments.seed}")
+with tempfile.TemporaryDirectory() as scratch:
+    for suite in arguments.suites or SUITES:
+        print(f"\n## {suite}\n")
+        bench = Bench(Path(scratch), arguments.shared.resolve(), random.Random(arguments.seed), arguments.timeout)
+        import_module(f"benchmarks.{suite}").run(bench)

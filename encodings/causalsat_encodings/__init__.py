@@ -1,0 +1,1 @@
+"""Definitions turned into circuits and clauses. Nothing here reads, writes or solves."""

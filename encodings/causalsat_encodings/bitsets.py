@@ -1,0 +1,76 @@
+"""Sets of small integers, held as the bits of one int."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+
+def members(bitset: int) -> Iterator[int]:
+    """The members in increasing order."""
+    while bitset:
+        bit = bitset & -bitset
+        yield bit.bit_length() - 1
+        bitset ^= bit
+
+
+def lowest(bitset: int) -> int:
+    return (bitset & -bitset).bit_length() - 1
+
+
+def bitset_of(elements: Iterable[int]) -> int:
+    return union(1 << element for element in elements)
+
+
+def first(n: int) -> int:
+    """The set {0, ..., n - 1}."""
+    return (1 << n) - 1
+
+
+def is_subset(a: int, b: int) -> bool:
+    return a & b == a
+
+
+def union(bitsets: Iterable[int]) -> int:
+    result = 0
+    for bitset in bitsets:
+        result |= bitset
+    return result
+
+
+def intersection(bitsets: Iterable[int]) -> int:
+    """The intersection of no sets is -1, which holds everything."""
+    result = -1
+    for bitset in bitsets:
+        result &= bitset
+    return result
+
+
+def image(relation: Sequence[int] | Mapping[int, int], bitset: int) -> int:
+    """Everything related to some member."""
+    result = 0
+    while bitset:  # spelt out, here and below, because most searches spend their time here
+        i = bitset.bit_length() - 1
+        result |= relation[i]
+        bitset ^= 1 << i
+    return result
+
+
+def common_image(relation: Sequence[int], bitset: int) -> int:
+    """Everything related to every member."""
+    result = -1
+    while bitset:
+        i = bitset.bit_length() - 1
+        result &= relation[i]
+        bitset ^= 1 << i
+    return result
+
+
+def transpose(relation: Sequence[int], width: int) -> list[int]:
+    columns = [0] * width
+    for i, row in enumerate(relation):
+        for j in members(row):
+            columns[j] |= 1 << i
+    return columns
+
+
+def in_order(bitsets: Iterable[int]) -> list[int]:
+    """Sorted as words are, reading each set as the list of its members."""
+    return sorted(bitsets, key=lambda bitset: tuple(members(bitset)))

@@ -1,0 +1,1 @@
+"""Directed acyclic graphs under single-node interventions."""

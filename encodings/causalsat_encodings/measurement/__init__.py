@@ -1,0 +1,1 @@
+"""Measurement models: a DAG of latents, each with observed children."""

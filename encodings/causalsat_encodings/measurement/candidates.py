@@ -1,0 +1,179 @@
+"""All maximal models of a family of dependency graphs, with any number of latents.
+
+In a maximal model each latent's children are a maximal valid subset (Proposition 4.1), and no two latents have the
+same (Lemma C.1). So a latent is named by its children: the search has no symmetry and needs no bound.
+
+Graph 0 is the observational one, and each other graph has one latent with parents as its target. Latents are connected
+in a world exactly when their subsets are joined in its graph (Lemma E.2). An edge p -> v is then no choice at all: by
+maximality it is there exactly when it hides, that is, when in every world but v's own whatever is connected to p is
+connected to v. Such edges make no cycle and connect only joined latents. What is left to require is that they connect
+all joined latents, that every dependence is covered, and that no latent could take another child. Those three are
+many and rarely broken, so they are lemmas, added when an assignment breaks them.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from causalsat_encodings.bitsets import first, image, in_order, intersection, members, union
+from causalsat_encodings.circuit import FALSE, TRUE, Assignment, Circuit, constant, memoized
+from causalsat_encodings.dag.circuit import DagCircuit, Target
+from causalsat_encodings.measurement.circuit import ModelCircuit
+from causalsat_encodings.measurement.collections import Collection
+from causalsat_encodings.measurement.graphs import Family, union_of
+from causalsat_encodings.measurement.shortlist import SOURCE, shortlist
+from causalsat_encodings.relations import Table, at_most, table
+
+
+class Candidates(Collection):
+    def __init__(self, circuit: Circuit, family: Family) -> None:
+        certain, roles = shortlist(family)
+        super().__init__(circuit, family, in_order(roles), certain)
+        self.environments = range(1, len(family.graphs))
+        self._may_be_source = [SOURCE in roles[subset] for subset in self.subsets]
+        # For each candidate, the environments that it could be the target of.
+        self.targets = [
+            {e: circuit.input() for e in roles[subset] if e != SOURCE and self.parted_only_in(c)[e]}
+            for c, subset in enumerate(self.subsets)
+        ]
+
+    @memoized
+    def parted_only_in(self, c: int) -> list[int]:
+        """For each graph, the candidates that it alone separates from c. A target's parents are among them."""
+        once = twice = 0
+        for joined in self.joined(c):
+            twice |= once & ~joined
+            once |= ~joined
+        return [first(len(self.subsets)) & ~joined & ~twice for joined in self.joined(c)]
+
+    def base(self) -> int:
+        circuit, family = self.circuit, self.family
+        rules = [constant(family.graphs[0] == union_of(family.graphs))]
+        for subset in family.non_replaceable_subsets:
+            rules.append(at_most(circuit, 1, (self.chosen[c] for c in members(self.inside(subset)))))
+        for e in self.environments:
+            options = [targets[e] for targets in self.targets if e in targets]
+            rules += [circuit.any(options), at_most(circuit, 1, options)]
+        for c, targets in enumerate(self.targets):
+            rules.append(at_most(circuit, 1, targets.values()))
+            if not self._may_be_source[c]:
+                rules.append(circuit.implies(self.chosen[c], circuit.any(targets.values())))
+            for e, target in targets.items():
+                has_parent = self.some_chosen(self.parted_only_in(c)[e])
+                rules.append(circuit.implies(target, circuit.both(self.chosen[c], has_parent)))
+        return circuit.all(rules + [self.some_chosen(around) for around in self.around])
+
+    @memoized
+    def _exposing(self, e: int, p: int, v: int) -> int:
+        """The candidates that would show an edge p -> v, where e is the environment of v."""
+        return union(of_p & ~of_v for f, (of_p, of_v) in enumerate(zip(self.joined(p), self.joined(v))) if f != e)
+
+    @memoized
+    def _parents_if_target(self, e: int, v: int) -> Table:
+        return table(
+            (p, self.circuit.both(self.chosen[p], -self.some_chosen(self._exposing(e, p, v))))
+            for p in members(self.parted_only_in(v)[e])
+        )
+
+    @memoized
+    def parents(self, v: int) -> Table:
+        return table(
+            (p, self.circuit.both(target, parent))
+            for e, target in self.targets[v].items()
+            for p, parent in self._parents_if_target(e, v).items()
+        )
+
+    def explains(self, e: int, u: int, v: int) -> int:
+        """If latents u and v are joined in graph e, one of them has, in that world, a parent joined to the other."""
+        if u == v or not self.joined(u)[e] >> v & 1:
+            return TRUE
+        ways = [self._inherits(e, u, v), self._inherits(e, v, u)]
+        return self.circuit.any([-self.chosen[u], -self.chosen[v], *ways])
+
+    def _inherits(self, e: int, child: int, other: int) -> int:
+        circuit, joined = self.circuit, self.joined(other)[e]
+        return circuit.any(
+            circuit.both(
+                target, circuit.any(edge for p, edge in self._parents_if_target(f, child).items() if joined >> p & 1)
+            )
+            for f, target in self.targets[child].items()
+            if f != e
+        )
+
+    @memoized
+    def _showing(self, c: int) -> dict[int, int]:
+        """For each variable that always depends on c's children, the candidates that would show it as one more."""
+        worlds = list(zip(self.joined(c), self.family.graphs))
+        return {
+            x: union(joined & ~self.inside(graph[x]) for joined, graph in worlds)
+            for x in members(intersection(self.neighbourhoods(c)) & ~self.subsets[c])
+        }
+
+    def excludes(self, c: int, x: int) -> int:
+        """If c is a latent, then making x one of its children would show."""
+        return self.circuit.implies(self.chosen[c], self.some_chosen(self._showing(c)[x]))
+
+    def lemma(self, name: str, *arguments: int) -> int:
+        """A consequence of being a maximal model of the family, whatever the arguments."""
+        lemmas: dict[str, Any] = {"covers": self.covers, "explains": self.explains, "excludes": self.excludes}
+        return int(lemmas[name](*arguments))
+
+    def latent_graph(self, assignment: Assignment) -> tuple[dict[int, int], dict[int, int]]:
+        """Each chosen candidate's parents, and the environment of each that is a target."""
+        latents = assignment.bitset(self.chosen)
+        environment = {v: e for v in members(latents) for e, target in self.targets[v].items() if assignment[target]}
+        parents = dict.fromkeys(members(latents), 0)
+        for v, e in environment.items():
+            possible = members(self.parted_only_in(v)[e] & latents)
+            parents[v] = union(1 << p for p in possible if not self._exposing(e, p, v) & latents)
+        return parents, environment
+
+    def broken_lemmas(self, assignment: Assignment) -> list[tuple[Any, ...]]:
+        latents = assignment.bitset(self.chosen)
+        return [("excludes", *pair) for pair in self._addable(latents)] + (
+            [("covers", *gap) for gap in self.uncovered(latents)]
+            or [("explains", *pair) for pair in self._unexplained(assignment, latents)]
+        )
+
+    def _addable(self, latents: int) -> Iterator[tuple[int, int]]:
+        for c in members(latents):
+            yield from ((c, x) for x, showing in self._showing(c).items() if not showing & latents)
+
+    def _unexplained(self, assignment: Assignment, latents: int) -> Iterator[tuple[int, int, int]]:
+        parents, environment = self.latent_graph(assignment)
+        unreported = {v: latents & first(v) for v in parents}
+        for e, column in enumerate(zip(*map(self.joined, parents))):
+            joined = dict(zip(parents, column))
+            inherited = {v: image(joined, own) if environment.get(v) != e else 0 for v, own in parents.items()}
+            for v in parents:
+                for u in members(joined[v] & ~inherited[v] & unreported[v]):
+                    if not inherited[u] >> v & 1:
+                        unreported[v] ^= 1 << u
+                        yield e, u, v
+
+
+class CandidateModel(ModelCircuit):
+    """The chosen candidates as a model that formulas can speak of. Its worlds are the environments."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        size = candidates.family.size
+        rows = [
+            [chosen if subset >> x & 1 else FALSE for x in range(size)]
+            for subset, chosen in zip(candidates.subsets, candidates.chosen)
+        ]
+        worlds: Mapping[Target, int] = dict.fromkeys([None, *candidates.environments], TRUE)
+        super().__init__(DagCircuit(candidates.circuit, candidates.chosen, []), [TRUE] * size, rows, worlds)
+        self._candidates = candidates
+
+    def substituted(self, circuit: Circuit, value: Any) -> ModelCircuit:
+        model = super().substituted(circuit, value)
+        return ModelCircuit(DagCircuit(circuit, model.present, model.edges_into), model.exists, model.rows)
+
+    def parents(self, v: int) -> Table:
+        return self._candidates.parents(v)
+
+    @memoized
+    def connections(self, target: Target, v: int) -> Table:
+        return {u: self.present[u] for u in members(self._candidates.joined(v)[target or 0])}
+
+    def dependent(self, target: Target, x: int, y: int) -> int:
+        return constant(self._candidates.family.graphs[target or 0][x] >> y & 1)

@@ -1,0 +1,129 @@
+"""Dependency graphs, their cliques, and the maximal valid subsets of a family of them.
+
+A graph lists each variable's closed neighbourhood as a bitset. A subset is valid if it is a clique of every graph. It
+is maximal valid if, in every graph, it also holds whatever depends on all that it depends on. Those are the valid
+subsets that are intersections of neighbourhoods.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from causalsat_encodings.bitsets import (
+    bitset_of,
+    common_image,
+    first,
+    image,
+    in_order,
+    intersection,
+    is_subset,
+    members,
+    union,
+)
+from causalsat_encodings.circuit import Tick, TooLargeError
+
+Graph = tuple[int, ...]
+MAX_SUBSETS = 200_000
+
+
+def graph_of(cliques: Sequence[int], size: int) -> Graph:
+    rows = [1 << x for x in range(size)]
+    for clique in cliques:
+        for x in members(clique):
+            rows[x] |= clique
+    return tuple(rows)
+
+
+def union_of(graphs: Sequence[Graph]) -> Graph:
+    return tuple(map(union, zip(*graphs)))
+
+
+def maximal_cliques(graph: Graph) -> Iterator[int]:
+    """Bron and Kerbosch's algorithm with pivots. networkx has it too, but takes longer to import than a small solve."""
+    stack = [(0, first(len(graph)), 0)]
+    while stack:
+        clique, possible, tried = stack.pop()
+        unavoidable = bitset_of(x for x in members(possible) if is_subset(possible, graph[x]))
+        clique, possible, tried = clique | unavoidable, possible ^ unavoidable, tried & common_image(graph, unavoidable)
+        if not possible:
+            if not tried:
+                yield clique
+            continue
+        spared = max((graph[x] & possible & ~(1 << x) for x in members(possible | tried)), key=int.bit_count)
+        for x in members(possible & ~spared):
+            possible ^= 1 << x
+            stack.append((clique | 1 << x, possible & graph[x], tried & graph[x]))
+            tried |= 1 << x
+
+
+class Family:
+    """Dependency graphs on the same variables."""
+
+    def __init__(self, graphs: Sequence[Graph], tick: Tick = lambda: None) -> None:
+        self.graphs = graphs
+        self.size = len(graphs[0])
+        self.tick = tick
+        self.always: Graph = tuple(map(intersection, zip(*graphs)))
+        # A variable's profile is its neighbourhoods in all the graphs, end to end.
+        self.profiles = [union(row << e * self.size for e, row in enumerate(rows)) for rows in zip(*graphs)]
+
+    def neighbourhoods(self, subset: int) -> list[int]:
+        """In each graph, the variables that depend on all of the subset."""
+        profile, everything = common_image(self.profiles, subset), first(self.size)
+        return [profile >> e * self.size & everything for e in range(len(self.graphs))]
+
+    @cached_property
+    def closures(self) -> list[int]:
+        """For each variable, the least maximal valid subset that holds it."""
+        least = {
+            profile: bitset_of(y for y in members(near) if is_subset(profile, self.profiles[y]))
+            for profile, near in dict(zip(self.profiles, self.always)).items()
+        }
+        return [least[profile] for profile in self.profiles]
+
+    def _counted(self, found: int) -> None:
+        self.tick()
+        if found > MAX_SUBSETS:
+            raise TooLargeError(f"the graphs have more than {MAX_SUBSETS:,} maximal valid subsets")
+
+    @cached_property
+    def non_replaceable_subsets(self) -> list[int]:
+        """The maximal valid subsets that lie inside no other: the maximal cliques of the graphs' intersection."""
+        found: list[int] = []
+        for clique in maximal_cliques(self.always):
+            found.append(clique)
+            self._counted(len(found))
+        return in_order(found)
+
+    def maximal_valid_subsets(self, not_inside: Sequence[int] = ()) -> list[int]:
+        """All of them, less those that lie inside one of the given sets."""
+        neighbourhoods = {row for graph in self.graphs for row in graph}
+        found: set[int] = set()
+        for top in self.non_replaceable_subsets:
+            bounds = {top & bound for bound in not_inside}
+            if top in bounds:
+                continue
+            escapes = [top & ~bound for bound in bounds if not any(a != bound == a & bound for a in bounds)]
+            below, seen = [top], {top, 0}
+            for cut in sorted({top & row for row in neighbourhoods}, key=int.bit_count, reverse=True):
+                if cut not in seen:  # else it is excluded, or an intersection of earlier cuts
+                    new = {subset & cut for subset in below} - seen
+                    seen |= new
+                    below += [subset for subset in new if all(map(subset.__and__, escapes))]
+                    self._counted(len(below))
+            found.update(below)
+            self._counted(len(found))
+        return in_order(found)
+
+    def indispensable_subsets(self) -> list[int]:
+        """Subsets that are in every complete collection, and so are a latent's children in every maximal model.
+
+        A dependence of x on y is covered by a member around x that depends on y throughout. If no variable that could
+        join x's closure depends on y, that member is the closure itself.
+        """
+        return in_order(
+            {
+                closure
+                for closure, near, profile in set(zip(self.closures, self.always, self.profiles))
+                if not is_subset(profile, image(self.profiles, near & ~closure))
+            }
+        )

@@ -1,0 +1,36 @@
+"""A checker for causal identifiability, built on SAT and SMT. Each command is a function of the same name here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from causalsat.api.evidence import models, solve
+from causalsat.api.graphs import check, observe
+from causalsat.api.inputs import load
+from causalsat.engine.budget import StoppedError
+from causalsat.report import render
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Shown
+
+if TYPE_CHECKING:
+    from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
+    from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
+    from causalsat.measurement.model import MeasurementModel as MeasurementModel
+    from causalsat.measurement.solving import MeasurementAnswer as MeasurementAnswer
+
+__all__ = ["InputError", "StoppedError", "check", "load", "models", "observe", "solve"]
+
+# Classes are imported on first use, which keeps the start of every command short.
+_HOMES = {
+    "CliqueFamilies": "measurement.evidence",
+    "MeasurementAnswer": "measurement.solving",
+    "MeasurementCheck": "measurement.checking",
+    "MeasurementModel": "measurement.model",
+}
+
+Shown.renderer = render
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'causalsat' has no attribute {name!r}")
+    return getattr(import_module(f"causalsat.{_HOMES[name]}"), name)

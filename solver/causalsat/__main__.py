@@ -1,0 +1,3 @@
+from causalsat.cli import main
+
+raise SystemExit(main())

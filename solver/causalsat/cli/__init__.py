@@ -1,0 +1,73 @@
+"""The command line: parse, call the Python API, print."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from time import monotonic
+
+from causalsat.cli.commands import parser
+from causalsat.engine.budget import StoppedError
+from causalsat.report import printable
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Shown
+from causalsat_encodings.circuit import TooLargeError
+
+ANSWERED, REFUTED, BAD_INPUT, CUT_SHORT = range(4)
+
+
+class _StatusLine:
+    """Progress on one line of the terminal, once the work has taken a noticeable time."""
+
+    def __init__(self) -> None:
+        self._start = self._last = monotonic()
+        self._shown = False
+
+    def __call__(self, message: str) -> None:
+        if (now := monotonic()) - self._last > 0.25:
+            self._last, self._shown = now, True
+            print(f"\r\x1b[K{now - self._start:.0f} s: {printable(message)[:70]}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _complain(message: str) -> None:
+    print(f"causalsat: {printable(message)}", file=sys.stderr)
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # as under `| head`; Python would complain again on the way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def exit_code(answer: Shown) -> int:
+    return CUT_SHORT if getattr(answer, "stopped", None) else ANSWERED
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    status = _StatusLine()
+    arguments.progress = status if sys.stderr.isatty() else None
+    try:
+        try:
+            answer = arguments.run(arguments)
+        finally:
+            status.clear()
+        _print(json.dumps(answer.to_json()) if arguments.json else str(answer))
+    except InputError as error:
+        _complain(str(error))
+        return BAD_INPUT
+    except (StoppedError, TooLargeError, KeyboardInterrupt) as stop:
+        reason = str(stop) or "it was interrupted"
+        _complain(f"no answer, because {reason}")
+        if arguments.json:
+            _print(json.dumps({"verdict": "unknown", "stopped": reason}))
+        return CUT_SHORT
+    return exit_code(answer)

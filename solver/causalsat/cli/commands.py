@@ -1,0 +1,84 @@
+"""The commands and their options. Each calls the function of the same name in the API."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from typing import Any
+
+from causalsat.api.evidence import solve
+from causalsat.api.graphs import check, observe
+from causalsat.api.inputs import Limit
+from causalsat.values.shown import Shown
+
+
+def limit(text: str) -> Limit:
+    if text != "all" and not (text.isascii() and text.isdigit()):
+        raise ArgumentTypeError(f"expected a whole number or 'all', not {text!r}")
+    return "all" if text == "all" else int(text)
+
+
+def setting(text: str) -> tuple[str, Any]:
+    """NAME, "not NAME" or NAME=VALUE."""
+    name, equals, value = (part.strip() for part in text.lower().partition("="))
+    if not equals:
+        name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value, value)
+
+
+def _limits(arguments: Namespace) -> dict[str, Any]:
+    return {"timeout": arguments.timeout, "progress": arguments.progress}
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="causalsat",
+        description="A checker for causal identifiability.",
+        epilog="Exit codes: 0 answered, 1 refuted or rejected, 2 bad input, 3 a limit ended the work.",
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, question: str, example: str, run: Callable[[Namespace], Shown]) -> ArgumentParser:
+        one = commands.add_parser(
+            name,
+            help=question,
+            description=question,
+            epilog=f"example:\n  causalsat {name} {example}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        one.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        one.add_argument("--timeout", type=float, metavar="SECONDS", help="stop then, and print what is established")
+        one.set_defaults(run=run)
+        return one
+
+    one = command(
+        "solve",
+        "Which models fit the evidence? Is there exactly one? What do all of them share?",
+        "examples/example-10.yaml --list all",
+        lambda a: solve(
+            a.evidence, assume=dict(a.assume), max_latents=a.max_latents, limit=a.list, count=a.count, **_limits(a)
+        ),
+    )
+    one.add_argument("evidence", help="a document, or - for standard input")
+    one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many models to list (default 10)")
+    one.add_argument("--count", action="store_true", help="count all the models")
+    one.add_argument(
+        "--assume", type=setting, action="append", default=[], metavar="NAME", help='NAME, "not NAME" or NAME=any'
+    )
+    one.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
+
+    one = command(
+        "check",
+        "Which definitions and assumptions hold of this model?",
+        "examples/figures/figure-1.yaml",
+        lambda a: check(a.model, limit=a.list, **_limits(a)),
+    )
+    one.add_argument("model", help="a document, or - for standard input")
+    one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many smallest collections to list")
+
+    one = command(
+        "observe",
+        "What evidence would this model give? Prints a document that solve reads.",
+        "examples/figures/figure-1.yaml | causalsat solve -",
+        lambda a: observe(a.model, timeout=a.timeout),
+    )
+    one.add_argument("model", help="a document, or - for standard input")
+    return root

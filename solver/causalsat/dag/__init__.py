@@ -1,0 +1,1 @@
+"""Directed acyclic graphs, and which of them unknown single-node interventions can tell apart."""

@@ -1,0 +1,77 @@
+"""A directed acyclic graph on named nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
+
+from causalsat.values.errors import InputError
+from causalsat.values.names import Edge, Names, in_natural_order, require_distinct, require_known
+from causalsat.values.shown import Document
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True, init=False)
+class Dag(Document):
+    """Nodes and edges are kept in natural order, so equal graphs are equal values."""
+
+    kind = "dag"
+    nodes: Names
+    edges: tuple[Edge, ...]
+
+    def __init__(self, nodes: Iterable[str], edges: Iterable[Edge] = ()) -> None:
+        object.__setattr__(self, "nodes", in_natural_order(nodes))
+        pairs = [(u, v) for u, v in edges]
+        require_distinct("node", self.nodes)
+        require_known("node", (end for edge in pairs for end in edge), self.index)
+        require_distinct("edge", [f"{u} -> {v}" for u, v in pairs] if len(set(pairs)) < len(pairs) else ())
+        pairs.sort(key=lambda edge: (self.index[edge[0]], self.index[edge[1]]))
+        object.__setattr__(self, "edges", tuple(pairs))
+        try:
+            _ = self.order
+        except CycleError as error:
+            raise InputError(f"the edges make a cycle: {' -> '.join(error.args[1])}") from None
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        return {node: i for i, node in enumerate(self.nodes)}
+
+    def _grouped(self, pairs: Iterable[Edge]) -> Mapping[str, Names]:
+        groups: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for key, value in pairs:
+            groups[key].append(value)
+        return {node: tuple(group) for node, group in groups.items()}
+
+    @cached_property
+    def parents(self) -> Mapping[str, Names]:
+        return self._grouped((v, u) for u, v in self.edges)
+
+    @cached_property
+    def children(self) -> Mapping[str, Names]:
+        return self._grouped(self.edges)
+
+    @cached_property
+    def order(self) -> Names:
+        """The nodes, each after its parents."""
+        return tuple(TopologicalSorter(self.parents).static_order())
+
+    @property
+    def sources(self) -> Names:
+        return tuple(node for node in self.nodes if not self.parents[node])
+
+    def reversing(self, edges: Iterable[Edge]) -> Dag:
+        flipped = set(edges)
+        return Dag(self.nodes, ((v, u) if (u, v) in flipped else (u, v) for u, v in self.edges))
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.nodes)
+        graph.add_edges_from(self.edges)
+        return graph

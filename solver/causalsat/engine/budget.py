@@ -1,0 +1,75 @@
+"""Time limits, effort limits, progress and Ctrl-C."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+from time import monotonic
+
+from causalsat.values.errors import InputError
+from causalsat_encodings.circuit import TooLargeError
+
+Progress = Callable[[str], None]
+
+
+class StoppedError(Exception):
+    """A limit or an interruption ended the work. The message says which."""
+
+
+class _OutOfEffortError(Exception):
+    pass
+
+
+class Budget:
+    """Long work calls `check` often, inside a `guard`. Afterwards `stopped` says why it ended early, if it did."""
+
+    def __init__(self, timeout: float | None = None, progress: Progress | None = None) -> None:
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+        self._timeout = timeout
+        self._deadline = inf if timeout is None else monotonic() + timeout
+        self._effort = inf
+        self._progress = progress
+        self.stopped: str | None = None
+
+    def check(self) -> None:
+        if monotonic() > self._deadline:
+            raise StoppedError(self.stopped or f"the time limit of {self._timeout:g} s was reached")
+
+    def report(self, message: str) -> None:
+        if self._progress:
+            self._progress(message)
+
+    def spend(self, effort: int) -> None:
+        """Count solver steps. Unlike time, they are the same on every run."""
+        self._effort -= effort
+        if self._effort < 0:
+            raise _OutOfEffortError
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Leave the block when a limit or Ctrl-C ends it. Later blocks then end at their first check."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self._stop("it was interrupted")
+        except MemoryError:
+            self._stop("memory ran out")
+        except (StoppedError, TooLargeError) as reason:
+            self._stop(str(reason))
+
+    def _stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+        self._deadline = -inf
+
+    @contextmanager
+    def effort(self, steps: float) -> Iterator[None]:
+        """For work that an answer can do without: leave the block if it needs more steps, or is too large."""
+        self._effort = steps
+        try:
+            yield
+        except (_OutOfEffortError, TooLargeError):
+            pass
+        finally:
+            self._effort = inf

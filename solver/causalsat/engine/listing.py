@@ -1,0 +1,71 @@
+"""How many models there are, and the first few."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Generic, Literal
+
+from causalsat.engine.budget import Budget
+from causalsat.engine.search import Search
+from causalsat.engine.space import Model, ModelClass
+from causalsat.values.names import plural
+
+Verdict = Literal["unique", "ambiguous", "inconsistent", "unknown"]
+FIRST_FEW = 11
+
+
+@dataclass
+class Listing(Generic[Model]):
+    """What has been established so far. It is true at every moment, so it can be reported after any stop."""
+
+    limit: int | None
+    classes: list[ModelClass[Model]] = field(default_factory=list)
+    listed: list[list[Model]] = field(default_factory=list)  # by class
+    at_least: int = 0
+    exhausted: bool = False
+
+    def fill(self, search: Search[Model], *, count: bool, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """List up to the limit: one model from each class first, then their other members.
+
+        `meanwhile` runs as soon as the verdict is known, because a full list or count may take far longer.
+        """
+        classes = search.classes()
+        with search.budget.guard():
+            self._gather(islice(classes, FIRST_FEW), search.budget)
+            self.exhausted = len(self.classes) < FIRST_FEW
+            meanwhile()
+            wanted = None if count or self.limit is None else max(self.limit + 1, FIRST_FEW)
+            self._gather(islice(classes, wanted and wanted - len(self.classes)), search.budget)
+            self.exhausted = len(self.classes) != wanted
+            others = ((own, other) for own, found in zip(self.listed, self.classes) for other in found.others())
+            for own, other in islice(others, self.limit and self.limit - len(self.listed)):
+                own.append(other)
+                search.budget.check()
+
+    def _gather(self, classes: Iterable[ModelClass[Model]], budget: Budget) -> None:
+        for found in classes:
+            self.classes.append(found)
+            self.at_least += found.size
+            if self.limit is None or len(self.listed) < self.limit:
+                self.listed.append([found.first])
+            budget.report(f"{plural(self.at_least, 'model')} so far")
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return tuple(model for members in self.listed for model in members)
+
+    @property
+    def count(self) -> int | None:
+        return self.at_least if self.exhausted else None
+
+    @property
+    def listed_all(self) -> bool:
+        return sum(map(len, self.listed)) == self.count
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.at_least > 1:
+            return "ambiguous"
+        if not self.exhausted:
+            return "unknown"
+        return "unique" if self.at_least else "inconsistent"

@@ -1,0 +1,43 @@
+"""The SAT solver: CaDiCaL through python-sat, run in short slices so that it can be stopped."""
+
+from collections.abc import Iterable, Sequence
+
+import pysolvers
+from pysat.solvers import Cadical195
+
+from causalsat.engine.budget import Budget
+from causalsat_encodings.circuit import Clause
+
+CONFLICTS_PER_SLICE = 2000
+
+
+class Sat:
+    def __init__(self, budget: Budget, *, with_proof: bool = False) -> None:
+        self._budget = budget
+        self._solver = Cadical195(with_proof=with_proof)
+        self._propagations = 0
+
+    def add(self, clauses: Iterable[Clause]) -> None:
+        handle, add_clause = self._solver.cadical, pysolvers.cadical195_add_cl
+        for clause in clauses:
+            add_clause(handle, clause)
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        self._solver.set_phases(list(literals))
+
+    def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
+        """A model, or None if there is none."""
+        handle = self._solver.cadical
+        while True:
+            self._budget.check()
+            self._solver.conf_budget(CONFLICTS_PER_SLICE)
+            # The 0 keeps python-sat from installing its Ctrl-C handler, which jumps out of the solver and wrecks it.
+            outcome = pysolvers.cadical195_solve_lim(handle, assumed, 0)
+            before, self._propagations = self._propagations, self._solver.accum_stats()["propagations"]
+            self._budget.spend(self._propagations - before + self._solver.nof_vars())
+            if outcome:
+                return (pysolvers.cadical195_model(handle) or []) if outcome > 0 else None
+
+    def core(self, assumed: Sequence[int]) -> set[int]:
+        """After a solve that found no model: assumptions that are enough to exclude one."""
+        return set(pysolvers.cadical195_core(self._solver.cadical, list(assumed)) or ())

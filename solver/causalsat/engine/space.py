@@ -1,0 +1,54 @@
+"""What a family of models tells the engine: a search space, and nothing more."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from causalsat.engine.budget import Budget
+from causalsat_encodings.circuit import Assignment, Circuit
+
+Model = TypeVar("Model")
+Reason = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class ModelClass(Generic[Model]):
+    """Models that one assignment stands for. Each has passed a direct check by the time it is handed out."""
+
+    first: Model
+    size: int = 1
+    others: Callable[[], Iterator[Model]] = lambda: iter(())
+
+    def __iter__(self) -> Iterator[Model]:
+        yield self.first
+        yield from self.others()
+
+
+class Space(Generic[Model]):
+    """The models are the assignments that meet the constraints and break no lemma.
+
+    Each constraint is labelled with the evidence or assumption that it comes from. Lemmas are constraints too many to
+    state at the start. Each is named by a reason, which is plain data, so a certificate can list the lemmas it used.
+    """
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.circuit = Circuit(budget.check)
+        self.constraints: dict[Hashable, int] = {}
+        self.preferred: list[int] = []  # inputs, with the sign to try first
+
+    def broken_lemmas(self, assignment: Assignment) -> Iterable[Reason]:
+        """Nothing if the assignment is a model. Raises StoppedError if that cannot be decided."""
+        return ()
+
+    def lemma(self, reason: Reason) -> int:
+        """A literal that is true of every model, whatever the reason given. Raises if the reason makes no sense."""
+        raise LookupError(reason)
+
+    def models_of(self, assignment: Assignment) -> ModelClass[Model]:
+        """The class of models that an accepted assignment stands for. Only listing and the backbone ask."""
+        raise NotImplementedError
+
+    def stands_for(self, model: Model) -> int:
+        """The literal "the assignment stands for this model's class". Only listing asks."""
+        raise NotImplementedError

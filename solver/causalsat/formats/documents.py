@@ -1,0 +1,48 @@
+"""Our own documents, told apart by `kind`. A kind's module is imported only when a document needs it."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from causalsat.formats.entry import Entry, Origin, keyword
+from causalsat.formats.files import Location, name_of, read_text
+from causalsat.formats.syntax import parse
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Document
+
+# For each kind: its module, and the noun in the names of its `read_` and `write_` functions.
+KINDS = {
+    "measurement-model": ("measurement", "model"),
+    "clique-families": ("measurement", "families"),
+}
+
+
+def _function(verb: str, kind: str) -> Any:
+    module, noun = KINDS[kind]
+    return getattr(import_module(f"causalsat.formats.{module}"), f"{verb}_{noun}")
+
+
+def from_data(data: Any, origin: Origin | None = None) -> Document:
+    """The value that a parsed document describes."""
+    document = Entry(data, origin or Origin())
+    if not isinstance(data, Mapping):
+        raise document.expected("a document that starts with `kind:`")
+    kind = next((entry for key, entry in document.by_name().items() if keyword(key) == "kind"), None)
+    if kind is None:
+        raise document.error(f"the key 'kind' is missing; it is one of: {', '.join(KINDS)}")
+    with document.blamed():
+        value: Document = _function("read", kind.word(KINDS, "kind"))(document)
+    return value
+
+
+def read(location: Location) -> Document:
+    text, name = read_text(location), name_of(location)
+    try:
+        data = parse(text)
+    except InputError as error:
+        raise InputError(f"{name}{',' if str(error).startswith('line') else ':'} {error}") from None
+    return from_data(data, Origin(name, text))
+
+
+def to_data(value: Document) -> dict[str, Any]:
+    return dict(_function("write", value.kind)(value))

@@ -1,0 +1,153 @@
+"""A part of a parsed document that knows where it stands, so that every error can name its place."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from causalsat.formats.syntax import line_of
+from causalsat.values.errors import InputError
+from causalsat.values.names import Edge, require_distinct, unknown
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class PlacedError(InputError):
+    """An input error whose message already names the place."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The name and text of the file, if the document came from one."""
+
+    name: str | None = None
+    text: str | None = None
+
+
+def keyword(text: str) -> str:
+    """Keys and fixed words are the same in any letter case, and with `-`, `_` or a space."""
+    return text.strip().casefold().replace("-", "_").replace(" ", "_")
+
+
+class Entry:
+    def __init__(self, value: Any, origin: Origin, path: tuple[str | int, ...] = ()) -> None:
+        self.value = value
+        self.origin = origin
+        self.path = path
+
+    def error(self, cause: str) -> PlacedError:
+        line = line_of(self.origin.text, self.path) if self.origin.text and self.path else None
+        steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.path).removeprefix(".")
+        place = ", ".join(part for part in (self.origin.name, line and f"line {line}", steps) if part)
+        return PlacedError(f"{place}: {cause}" if place else cause)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give this place to the input errors in the block that have none."""
+        try:
+            yield
+        except PlacedError:
+            raise
+        except InputError as error:
+            raise self.error(str(error)) from None
+
+    def expected(self, what: str) -> PlacedError:
+        value = self.value
+        found = "nothing" if value is None else "a mapping" if isinstance(value, Mapping) else None
+        return self.error(f"expected {what}, found {found or ('a list' if self.is_list else repr(value)[:60])}")
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.value, Collection) and not isinstance(self.value, str | bytes | Mapping)
+
+    def items(self) -> list[Entry]:
+        """The entries of a list. Nothing counts as an empty list."""
+        if not self.is_list and self.value is not None:
+            raise self.expected("a list")
+        values = () if self.value is None else self.value
+        return [Entry(value, self.origin, (*self.path, i)) for i, value in enumerate(values)]
+
+    def by_name(self) -> dict[str, Entry]:
+        """The entries of a mapping whose keys are the user's names."""
+        if not isinstance(self.value, Mapping) and self.value is not None:
+            raise self.expected("a mapping")
+        pairs = [(Entry(key, self.origin, self.path).name(), value) for key, value in (self.value or {}).items()]
+        with self.blamed():
+            require_distinct("key", [key for key, _ in pairs])
+        return {key: Entry(value, self.origin, (*self.path, key)) for key, value in pairs}
+
+    def fields(self, *required: str, optional: Collection[str] = ()) -> dict[str, Entry]:
+        """The entries of a mapping with fixed keys."""
+        fields: dict[str, Entry] = {}
+        for typed, entry in self.by_name().items():
+            key = keyword(typed)
+            if key not in required and key not in optional:
+                raise entry.error(unknown("key", typed, [*required, *optional]))
+            if key in fields:
+                raise entry.error(f"the key {key!r} is repeated")
+            fields[key] = entry
+        for key in required:
+            if key not in fields:
+                raise self.error(f"the key {key!r} is missing")
+        return fields
+
+    def name(self) -> str:
+        if isinstance(self.value, bool) or (not hasattr(self.value, "__index__") and not isinstance(self.value, str)):
+            raise self.expected("a name")
+        name = str(self.value)
+        if not name.strip() or (not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name)):
+            raise self.error("a name must be text, and not blank")
+        return name
+
+    def names(self, what: str = "name") -> list[str]:
+        """A list of distinct names."""
+        if not self.is_list and self.value is not None:
+            raise self.expected("a list of names, such as [a, b]")
+        names = self.value if type(self.value) is list else None
+        if names is None or not all(type(name) is str and name.isascii() and name.strip() for name in names):
+            names = [item.name() for item in self.items()]
+        if len(set(names)) < len(names):
+            with self.blamed():
+                require_distinct(what, names)
+        return list(names)
+
+    def among(self, known: Collection[str], what: str) -> list[str]:
+        """A list of distinct names, all of them known."""
+        names = self.names(what)
+        for name in names:
+            if name not in known:
+                raise self.error(unknown(what, name, known))
+        return names
+
+    def pair(self, known: Collection[str] | None = None, what: str = "name") -> Edge:
+        if not self.is_list or len(self.value) != 2:
+            raise self.error("expected a pair of names, such as [a, b]")
+        u, v = (item.name() for item in self.items())
+        if u == v:
+            raise self.error(f"{u!r} is joined to itself, which makes a cycle of one")
+        if known is not None:
+            self.among(known, what)
+        return u, v
+
+    def word(self, options: Collection[str], what: str) -> str:
+        """One of some fixed words."""
+        spellings = {keyword(option): option for option in options}
+        typed = self.name()
+        if keyword(typed) not in spellings:
+            raise self.error(unknown(what, typed, options))
+        return spellings[keyword(typed)]
+
+    def truth(self, expected: str = "true or false") -> bool:
+        if isinstance(self.value, bool):
+            return self.value
+        if not isinstance(self.value, str) or keyword(self.value) not in _TRUTH:
+            raise self.expected(expected)
+        return _TRUTH[keyword(self.value)]
+
+    def whole(self, least: int) -> int:
+        text = str(self.value).strip() if isinstance(self.value, str | int) else ""
+        if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text) >= least):
+            raise self.expected(f"a whole number from {least}")
+        return int(text)

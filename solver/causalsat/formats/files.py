@@ -1,0 +1,47 @@
+"""Reading text, and writing a file whole or not at all."""
+
+import os
+import sys
+from pathlib import Path
+
+from causalsat.values.errors import InputError
+
+MAX_BYTES = 64 * 2**20
+Location = str | os.PathLike[str]
+
+
+def name_of(location: Location) -> str:
+    return "standard input" if location == "-" else os.fspath(location)
+
+
+def read_text(location: Location) -> str:
+    """The text of a UTF-8 file, or of standard input for `-`."""
+    try:
+        with open(sys.stdin.fileno() if location == "-" else location, "rb", closefd=location != "-") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{name_of(location)}: the file is larger than the limit of {MAX_BYTES >> 20} MB")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{name_of(location)}: cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name_of(location)}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_whole(location: Location, content: str | bytes) -> None:
+    """Write beside the file and then rename, so that a failure leaves what was there."""
+    path = Path(location).resolve()
+    data = content.encode() if isinstance(content, str) else content
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            path.write_bytes(data)
+            return
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{name_of(location)}: cannot write the file: {error.strerror}") from None

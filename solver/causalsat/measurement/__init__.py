@@ -1,0 +1,1 @@
+"""Measurement models under unknown interventions on their latents."""

@@ -1,0 +1,113 @@
+"""`check` on a measurement model: its properties, and the subsets that decide whether it can be identified."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from causalsat.dag.isolated import isolated_edges
+from causalsat.engine.budget import Budget
+from causalsat.engine.listing import Listing
+from causalsat.engine.optimum import minimise
+from causalsat.engine.search import Search
+from causalsat.engine.space import ModelClass, Reason, Space
+from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.properties import WITNESSES, Inspection, Witness, is_complete, maximal_completion
+from causalsat.values.errors import confirm
+from causalsat.values.names import Edge, Names
+from causalsat.values.shown import Shown
+from causalsat_encodings.bitsets import in_order
+from causalsat_encodings.circuit import TRUE, Assignment
+from causalsat_encodings.measurement.collections import Collection
+from causalsat_encodings.measurement.graphs import Family
+
+Subsets = tuple[Names, ...]
+
+
+@dataclass(frozen=True)
+class MeasurementCheck(Shown):
+    """What was not reached before a stop is None, or absent from `properties`.
+
+    `fracturing_collection` is a complete collection with no member that contains any of the fractured subsets.
+    """
+
+    topic = "measurement"
+    model: MeasurementModel
+    isolated_edges: tuple[Edge, ...]
+    properties: Mapping[str, bool] = field(default_factory=dict)
+    witnesses: Mapping[str, Witness] = field(default_factory=dict)
+    maximal_completion: MeasurementModel | None = None
+    maximal_valid_subsets: Subsets | None = None
+    replaceable_subsets: Subsets | None = None
+    imaginary_subsets: Subsets | None = None
+    fractured_subsets: Subsets | None = None
+    fracturing_collection: Subsets | None = None
+    smallest_complete_collections: tuple[Subsets, ...] | None = None
+    listed_all_collections: bool = False
+    stopped: str | None = None
+
+
+class CompleteCollections(Space[tuple[int, ...]]):
+    def __init__(self, family: Family, subsets: list[int], budget: Budget) -> None:
+        super().__init__(budget)
+        self.collection = Collection(self.circuit, family, subsets, family.indispensable_subsets())
+        self.preferred = [-chosen for chosen in self.collection.chosen if chosen != TRUE]
+
+    def broken_lemmas(self, assignment: Assignment) -> list[tuple[int, int, int]]:
+        return self.collection.uncovered(assignment.bitset(self.collection.chosen))
+
+    def lemma(self, reason: Reason) -> int:
+        return self.collection.covers(*reason)
+
+    def _choices(self) -> Iterator[tuple[int, int]]:
+        return zip(self.collection.subsets, self.collection.chosen)
+
+    def models_of(self, assignment: Assignment) -> ModelClass[tuple[int, ...]]:
+        collection = tuple(subset for subset, chosen in self._choices() if assignment[chosen])
+        confirm(is_complete(collection, self.collection.family), "a collection is not complete")
+        return ModelClass(collection)
+
+    def stands_for(self, model: tuple[int, ...]) -> int:
+        return self.circuit.all(chosen if subset in model else -chosen for subset, chosen in self._choices())
+
+
+def smallest_complete_collections(family: Family, budget: Budget, limit: int | None) -> Listing[tuple[int, ...]]:
+    space = CompleteCollections(family, family.maximal_valid_subsets(), budget)
+    search = Search(space)
+    minimise(search, ((chosen, 1) for chosen in space.collection.chosen if chosen != TRUE))
+    listing: Listing[tuple[int, ...]] = Listing(limit)
+    listing.fill(search, count=False)
+    return listing
+
+
+def check(model: MeasurementModel, budget: Budget, *, limit: int | None) -> MeasurementCheck:
+    result = MeasurementCheck(model, isolated_edges(model.graph))
+    with budget.guard():
+        seen = Inspection(model, tick=budget.check)
+        for name in WITNESSES:
+            witness = seen.witness(name)
+            result = replace(
+                result,
+                properties={**result.properties, name: (witness is not None) == name.startswith("has_")},
+                witnesses={**result.witnesses, name: witness} if witness else result.witnesses,
+            )
+        result = replace(result, maximal_completion=maximal_completion(seen))
+
+        family = seen.family
+        subsets, tops = family.maximal_valid_subsets(), set(family.non_replaceable_subsets)
+        finest = in_order(set(family.closures))
+        confirm(is_complete(finest, family), "a collection is not complete")
+        result = replace(
+            result,
+            maximal_valid_subsets=tuple(map(seen.named, subsets)),
+            replaceable_subsets=tuple(seen.named(subset) for subset in subsets if subset not in tops),
+            imaginary_subsets=tuple(map(seen.named, filter(seen.is_imaginary, subsets))),
+            fractured_subsets=tuple(map(seen.named, filter(seen.is_fractured, subsets))),
+            fracturing_collection=tuple(map(seen.named, finest)),
+        )
+
+        smallest = smallest_complete_collections(family, budget, limit)
+        result = replace(
+            result,
+            smallest_complete_collections=tuple(tuple(map(seen.named, one)) for one in sorted(smallest.models)),
+            listed_all_collections=smallest.listed_all,
+        )
+    return replace(result, stopped=budget.stopped)

@@ -1,0 +1,154 @@
+"""Why no measurement model fits: statements that conflict, or an environment that seems to be missing.
+
+The verdict is already proved when this runs, so each search here has a limit on its effort and may give up.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from causalsat.engine.budget import Budget
+from causalsat.engine.conflict import conflicts
+from causalsat.engine.search import Search
+from causalsat.engine.space import Space
+from causalsat.measurement.evidence import CliqueFamilies, Environment, observe
+from causalsat.measurement.spaces import BASE, BoundedModels, decoded, fits, space_for
+from causalsat.values.errors import confirm
+from causalsat_encodings.circuit import TRUE, TooLargeError
+from causalsat_encodings.measurement.graphs import Family, union_of
+from causalsat_encodings.measurement.outline import Outline
+from causalsat_encodings.measurement.slots import size_of
+
+EFFORT = 80_000_000
+MAX_SIZE = 150_000
+
+
+@dataclass(frozen=True)
+class Statement:
+    environment: Environment
+    pair: tuple[str, str]
+    dependent: bool
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The statements and assumptions cannot all hold in a model with at most `max_latents` latents (None: any number).
+
+    The list of environments stays fixed, and so do complete targets and visible separations where they are assumed.
+    If `statements` is None, they could not be narrowed down. With the `missing` environment added, a model fits.
+    """
+
+    statements: tuple[Statement, ...] | None
+    assumptions: dict[str, bool]
+    minimal: bool
+    max_latents: int | None
+    missing: Environment | None = None
+
+
+def most_latents(observed: int) -> int:
+    """With visible separations and complete targets: the most maximal cliques of any graph (Moon and Moser, 1965)."""
+    threes, rest = divmod(observed, 3)
+    return max(1, int((3, 4, 6)[rest] * 3**threes // 3))
+
+
+def diagnose(evidence: CliqueFamilies, budget: Budget) -> Diagnosis:
+    assumptions = evidence.assumptions
+    droppable = {name: value for name, value in assumptions.properties.items() if not _is_fixed(name, value)}
+    relaxed = evidence
+    if droppable == {"maximal": True} and "visible_separations" in assumptions.properties:
+        # Every model has a maximal completion, so maximality alone excludes no evidence.
+        relaxed, droppable = replace(evidence, assumptions=assumptions.updated({"maximal": "any"})), {}
+    found = [Diagnosis(None, droppable, minimal=False, max_latents=assumptions.max_latents)]
+    missing = None
+    with budget.guard():
+        with budget.effort(EFFORT):
+            missing = _missing_observational(evidence, budget)
+        with budget.effort(EFFORT):
+            found.extend(_narrowing(relaxed, droppable, budget))  # what it yields before a stop is kept
+        with budget.effort(EFFORT / 10):
+            missing = missing or _missing_intervention(relaxed, budget)
+    return replace(found[-1], missing=missing)
+
+
+def _is_fixed(name: str, value: bool) -> bool:
+    return name == "visible_separations" and value
+
+
+def _bound(evidence: CliqueFamilies, budget: Budget) -> int:
+    """A bound on latents for evidence with statements left out. It is generous, and where possible no restriction."""
+    assumptions, observed = evidence.assumptions, len(evidence.observed)
+    tops = len(Family(evidence.graphs, budget.check).non_replaceable_subsets)
+    bound = assumptions.max_latents or max(6 if observed <= 5 else 0, tops, len(evidence.environments)) + 1
+    if _has_ceiling(evidence):
+        bound = min(bound, most_latents(observed))
+    if size_of(bound, observed) > MAX_SIZE:
+        raise TooLargeError
+    return bound
+
+
+def _has_ceiling(evidence: CliqueFamilies) -> bool:
+    return evidence.assumptions.complete_targets and evidence.assumptions.properties.get("visible_separations", False)
+
+
+class _Plausible(Space[None]):
+    """Families of graphs that pass some quick tests, which those of every model pass."""
+
+    def __init__(self, evidence: CliqueFamilies, budget: Budget) -> None:
+        super().__init__(budget)
+        if len(evidence.graphs) * len(evidence.observed) ** 2 > MAX_SIZE:
+            raise TooLargeError
+        outline = Outline(self.circuit, len(evidence.observed), len(evidence.graphs))
+        self.constraints[BASE] = outline.plausible() if evidence.assumptions.complete_targets else TRUE
+        self.constraints.update(outline.statements(evidence.graphs))
+
+
+def _narrowing(evidence: CliqueFamilies, droppable: dict[str, bool], budget: Budget) -> Iterator[Diagnosis]:
+    """Ever better conflicts. One that the quick tests find needs no bound; only models can show it to be minimal."""
+    observed, plausible = evidence.observed, _Plausible(evidence, budget)
+    statements = [label for label in plausible.constraints if label != BASE]
+
+    def diagnosis(labels: Collection[Any], minimal: bool, bound: int | None) -> Diagnosis:
+        pairs = sorted(label for label in labels if label not in droppable)
+        return Diagnosis(
+            tuple(
+                Statement(evidence.environments[e], (observed[x], observed[y]), bool(evidence.graphs[e][x] >> y & 1))
+                for e, x, y in pairs
+            ),
+            {name: value for name, value in droppable.items() if name in labels},
+            minimal,
+            bound,
+        )
+
+    quick = conflict = None
+    for quick in conflicts(Search(plausible, optional=statements), statements):
+        yield diagnosis(quick.labels, False, None)
+    bound = _bound(evidence, budget)
+    unbounded = _has_ceiling(evidence) and bound == most_latents(len(observed))
+    every = [*droppable, *statements]
+    search = Search(BoundedModels(evidence, budget, bound), optional=every)
+    for conflict in conflicts(search, quick.labels if quick else every):
+        if conflict.minimal or not quick:
+            for_any = unbounded or (quick and set(quick.labels) == set(conflict.labels))
+            yield diagnosis(conflict.labels, conflict.minimal, None if for_any else bound)
+    confirm(conflict, "one encoding finds a model where the other finds none")
+
+
+def _missing_observational(evidence: CliqueFamilies, budget: Budget) -> Environment | None:
+    """An intervention only removes dependences, so the observational graph is the union of all."""
+    whole = union_of(evidence.graphs)
+    if whole in evidence.graphs or not evidence.assumptions.complete_targets:
+        return None
+    found = next(Search(space_for(evidence.adding(whole), budget)).classes(), None)
+    return Environment(evidence.observed, whole) if found else None
+
+
+def _missing_intervention(evidence: CliqueFamilies, budget: Budget) -> Environment | None:
+    if not evidence.assumptions.complete_targets:
+        return None
+    space = BoundedModels(evidence, budget, _bound(evidence, budget), spare=True)
+    if (assignment := Search(space).find()) is None:
+        return None
+    model = decoded(space.model, assignment, evidence.observed)
+    (missing,) = (one for one in observe(model).environments if one.graph not in evidence.graphs)
+    confirm(fits(model, evidence.adding(missing.graph)), "a model does not fit the evidence")
+    return missing

@@ -1,0 +1,218 @@
+"""The properties of a measurement model, checked directly. Each check looks for a witness.
+
+A witness shows that a property fails or, if its name starts with `has_`, that it holds.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations, permutations
+from typing import Any
+
+from causalsat.dag.isolated import isolated_edges
+from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.worlds import World, worlds_of
+from causalsat.values.names import Names, braces, names_in
+from causalsat_encodings.bitsets import common_image, first, intersection, is_subset, lowest, members, union
+from causalsat_encodings.circuit import Tick
+from causalsat_encodings.measurement.graphs import Family
+
+
+@dataclass(frozen=True)
+class Witness:
+    reason: str
+    details: Mapping[str, Any]
+
+
+class Inspection:
+    """A model under some interventions; by default, all."""
+
+    def __init__(self, model: MeasurementModel, worlds: Sequence[World] | None = None, tick: Tick = lambda: None):
+        self.model = model
+        # An intervention on a source changes nothing, so its world is the observational one over again.
+        distinct = {id(world.graph): world for world in reversed(worlds_of(model, tick) if worlds is None else worlds)}
+        self.worlds = sorted(distinct.values(), key=lambda world: -1 if world.target is None else world.target)
+        self.tick = tick
+
+    @cached_property
+    def family(self) -> Family:
+        return Family(list(dict.fromkeys(world.graph for world in self.worlds)), self.tick)
+
+    def named(self, subset: int) -> Names:
+        return names_in(subset, self.model.observed)
+
+    def is_imaginary(self, subset: int) -> bool:
+        return not common_image(self.model.columns, subset)
+
+    def is_fractured(self, subset: int) -> bool:
+        """See `causalsat_encodings.measurement.definitions.fractured` for why one collection decides this."""
+        return not any(is_subset(subset, closure) for closure in self.family.closures)
+
+    def witness(self, name: str) -> Witness | None:
+        return next(WITNESSES[name](self), None)
+
+    def holds(self, name: str) -> bool:
+        return (self.witness(name) is not None) == name.startswith("has_")
+
+
+def hidden_pairs(seen: Inspection) -> Iterator[Witness]:
+    latents, rows = seen.model.latents, seen.model.rows
+    for world in seen.worlds:
+        seen.tick()
+        for g, row in enumerate(rows):
+            joined = common_image(world.graph, row)
+            for h in members(first(len(rows)) & ~first(g) & ~world.connected[g]):
+                if rows[h] & joined == rows[h]:
+                    target = None if world.target is None else latents[world.target]
+                    when = "with no intervention" if target is None else f"under an intervention on {target}"
+                    yield Witness(
+                        f"{latents[g]} and {latents[h]} are independent {when}, but no child of one is independent "
+                        "of a child of the other",
+                        {"latents": [latents[g], latents[h]], "target": target},
+                    )
+
+
+def addable_latent_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
+    for h, parents in enumerate(seen.model.parent_sets):
+        seen.tick()
+        others = [world.connected for world in seen.worlds if world.target != h]
+        for g in members(intersection(connected[h] for connected in others) & ~parents & ~(1 << h)):
+            if all(is_subset(connected[g], connected[h]) for connected in others):
+                yield g, h
+
+
+def addable_observed_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
+    for h, row in enumerate(seen.model.rows):
+        seen.tick()
+        for x in members(common_image(seen.family.always, row) & ~row if row else 0):
+            if all(is_subset(world.informed[h], world.graph[x]) for world in seen.worlds):
+                yield h, x
+
+
+def addable_edges(seen: Inspection) -> Iterator[Witness]:
+    def witness(cause: str, effect: str) -> Witness:
+        reason = f"the edge {cause} -> {effect} can be added without changing any dependency graph"
+        return Witness(reason, {"edge": [cause, effect]})
+
+    latents, observed = seen.model.latents, seen.model.observed
+    yield from hidden_pairs(seen)
+    yield from (witness(latents[g], latents[h]) for g, h in addable_latent_edges(seen))
+    yield from (witness(latents[h], observed[x]) for h, x in addable_observed_edges(seen))
+
+
+def latents_without_pure_child(seen: Inspection) -> Iterator[Witness]:
+    for h, latent in enumerate(seen.model.latents):
+        if 1 << h not in seen.model.columns:
+            yield Witness(f"{latent} has no child of which it is the only parent", {"latent": latent})
+
+
+def several_sources(seen: Inspection) -> Iterator[Witness]:
+    if len(sources := seen.model.graph.sources) > 1:
+        yield Witness(f"each of {', '.join(sources)} has no parent", {"sources": list(sources)})
+
+
+def nested_children(seen: Inspection) -> Iterator[Witness]:
+    for (g, inner), (h, outer) in permutations(zip(seen.model.latents, seen.model.rows), 2):
+        if is_subset(inner, outer):
+            yield Witness(f"every child of {g} is a child of {h}", {"latents": [g, h]})
+
+
+def path_counts(model: MeasurementModel) -> Callable[[int, int], int]:
+    """The number of active paths between two latents. Each ends with an edge into the later of them."""
+    order = [model.graph.index[h] for h in model.graph.order]
+    paths = [[int(g == h) for h in range(len(order))] for g in range(len(order))]
+    for position, h in enumerate(order):
+        parents = list(members(model.parent_sets[h]))
+        for g in order[:position]:
+            paths[g][h] = paths[h][g] = sum(paths[g][parent] for parent in parents)
+    return lambda g, h: paths[g][h]
+
+
+def crowded_pairs(seen: Inspection) -> Iterator[Witness]:
+    model, paths = seen.model, path_counts(seen.model)
+
+    @cache
+    def ends(left: int, right: int) -> list[tuple[int, int]]:
+        return [(g, h) for g in members(left) for h in members(right) if paths(g, h)]
+
+    for (y, of_y), (z, of_z) in combinations(enumerate(model.columns), 2):
+        seen.tick()
+        pair = [model.observed[y], model.observed[z]]
+        if (of_y & of_z).bit_count() > 1:
+            yield Witness(f"{pair[0]} and {pair[1]} have more than one common parent", {"variables": pair})
+        if sum(paths(g, h) for g, h in ends(of_y, of_z) if g != h) > 1:
+            reason = f"{pair[0]} and {pair[1]} are joined by more than one active path through two or more latents"
+            yield Witness(reason, {"variables": pair})
+        for g, h in ((g, h) for g in members(of_y) for h in members(of_z) if g != h):
+            shared = model.rows[g] & model.rows[h] & ~(1 << y | 1 << z)
+            if shared and set(ends(of_y, of_z)) - {(g, h)}:
+                x, start, end = model.observed[lowest(shared)], model.latents[g], model.latents[h]
+                yield Witness(
+                    f"{start} and {end} share the child {x}, and an active path from {pair[0]} to {pair[1]} does "
+                    f"not run from {start} to {end}",
+                    {"variables": pair, "latents": [start, end], "shared": x},
+                )
+
+
+def imaginary_subsets(seen: Inspection) -> Iterator[Witness]:
+    for subset in map(seen.named, filter(seen.is_imaginary, seen.family.non_replaceable_subsets)):
+        reason = f"the variables {braces(subset)} depend on each other in every environment but have no common parent"
+        yield Witness(reason, {"subset": list(subset)})
+
+
+def fractured_subsets(seen: Inspection) -> Iterator[Witness]:
+    for subset in map(seen.named, filter(seen.is_fractured, seen.family.non_replaceable_subsets)):
+        yield Witness(f"a complete collection has no member that contains {braces(subset)}", {"subset": list(subset)})
+
+
+def isolated_latent_edges(seen: Inspection) -> Iterator[Witness]:
+    for u, v in isolated_edges(seen.model.graph):
+        yield Witness(f"in {u} -> {v}, {u} has no parent and {v} has no other", {"edge": [u, v]})
+
+
+WITNESSES: dict[str, Callable[[Inspection], Iterator[Witness]]] = {
+    "visible_separations": hidden_pairs,
+    "maximal": addable_edges,
+    "pure_children": latents_without_pure_child,
+    "single_source": several_sources,
+    "subset_condition": nested_children,
+    "sparse": crowded_pairs,
+    "has_imaginary_subset": imaginary_subsets,
+    "has_fractured_subset": fractured_subsets,
+    "has_isolated_edge": isolated_latent_edges,
+}
+
+
+def maximal_completion(seen: Inspection) -> MeasurementModel | None:
+    """A maximal model that contains this one and gives the same graphs; None if a separation is hidden.
+
+    Latent edges that can be added change no connection, so all can be added. One new child may rule out another, so
+    children are added one at a time, in order, and another order may give another completion.
+    """
+    if not seen.holds("visible_separations"):
+        return None
+    model = seen.model
+    edges = [*model.latent_edges, *((model.latents[g], model.latents[h]) for g, h in addable_latent_edges(seen))]
+    rows = list(model.rows)
+    informed = [list(world.informed) for world in seen.worlds]
+    for h, x in addable_observed_edges(seen):
+        if all(is_subset(reach[h], world.graph[x]) for reach, world in zip(informed, seen.worlds)):
+            rows[h] |= 1 << x
+            for reach, world in zip(informed, seen.worlds):
+                for g in members(world.connected[h]):
+                    reach[g] |= 1 << x
+    return MeasurementModel(dict(zip(model.latents, map(seen.named, rows))), edges)
+
+
+def is_complete(collection: Sequence[int], family: Family) -> bool:
+    """Definition 4.5: in each graph, the cliques that are unions of members cover every edge and every variable."""
+    for graph in family.graphs:
+        covered = [0] * family.size
+        for subset in collection:
+            joined = common_image(graph, subset)
+            reach = union(other for other in collection if other & joined == other)
+            for x in members(subset):
+                covered[x] |= reach
+        if tuple(covered) != graph:
+            return False
+    return True

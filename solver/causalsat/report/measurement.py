@@ -1,0 +1,228 @@
+"""Answers about measurement models."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from causalsat.formats.measurement import lists, write_environment, write_model
+from causalsat.measurement.checking import MeasurementCheck, Subsets
+from causalsat.measurement.diagnosis import Diagnosis
+from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.solving import Link, MeasurementAnswer
+from causalsat.report import json_of, lines_of
+from causalsat.report.prose import arrow, cut_short, headline, section, shortened, table
+from causalsat.values.names import braces, plural
+
+MEANINGS = {
+    "visible_separations": "any two independent latents have a child each that are independent",
+    "maximal": "no edge can be added without changing which variables depend on each other",
+    "pure_children": "every latent has a child with no other parent",
+    "single_source": "exactly one latent has no parent",
+    "subset_condition": "no latent's children are all children of one other latent",
+    "sparse": "two observed variables have at most one common parent and at most one other link",
+    "has_imaginary_subset": "some variables depend on each other in every environment but have no common parent",
+    "has_fractured_subset": "some variables' lasting dependence can be explained without a parent common to them all",
+    "has_isolated_edge": "some latent edge g -> h has no parent above g, and no other parent above h",
+    "complete_targets": "the environments show no intervention, and an intervention on each latent in turn",
+}
+INCOMPLETE = "each environment shows an intervention on one latent or on none; some may never have been made"
+
+
+def assumption_lines(assumptions: Mapping[str, bool]) -> Iterator[str]:
+    for name, value in assumptions.items():
+        if name == "complete_targets" and not value:
+            yield f"{INCOMPLETE} (not complete_targets)"
+        else:
+            yield f"{MEANINGS[name]} ({name})" if value else f"it is false that {MEANINGS[name]} (not {name})"
+
+
+def latents_scope(bound: int | None) -> str:
+    return "any number of latents" if bound is None else f"at most {plural(bound, 'latent')}"
+
+
+def scope_json(bound: int | None) -> dict[str, Any]:
+    return {"latents": "any" if bound is None else bound, "text": latents_scope(bound)}
+
+
+def model_lines(model: MeasurementModel) -> Iterator[str]:
+    yield from (f"{latent} causes {', '.join(own) or 'no observed variable'}" for latent, own in model.children.items())
+    yield f"among the latents: {', '.join(map(arrow, model.latent_edges)) or 'no edges'}"
+
+
+def _difference(one: MeasurementModel, other: MeasurementModel, labels: tuple[str, str]) -> Iterator[str]:
+    for label, own, rival in ((labels[0], one, other), (labels[1], other, one)):
+        for latent, children in own.children.items():
+            if latent not in rival.children:
+                yield f"only {label} has {latent}, a latent that causes {', '.join(children)}"
+        if edges := [edge for edge in own.latent_edges if edge not in rival.latent_edges]:
+            yield f"only {label} has {', '.join(map(arrow, edges))}"
+
+
+def _link_line(link: Link) -> str:
+    a, b = link.latents
+    if "present" in (link.forward, link.backward) and "absent" in (link.forward, link.backward):
+        return arrow((a, b) if link.forward == "present" else (b, a))
+    if link.adjacent == "present":
+        return f"{a} -- {b}: an edge joins them, but its direction is open"
+    ways = [arrow(edge) for edge, status in (((a, b), link.forward), ((b, a), link.backward)) if status != "absent"]
+    return f"{' or '.join(ways)}: in some models, while others have no edge there"
+
+
+def _shared_lines(answer: MeasurementAnswer) -> Iterator[str]:
+    def latents(status: str) -> list[str]:
+        return [f"{one.name} causes {', '.join(one.children)}" for one in answer.latents if one.status == status]
+
+    def links(status: str) -> list[str]:
+        return [_link_line(link) for link in answer.links if link.adjacent == status]
+
+    finished = not answer.stopped
+    edges = links("present") or ["no edges among these latents"] * (
+        finished and not answer.links and bool(latents("present"))
+    )
+    yield from section("In every model", latents("present") + edges, "no latent" if finished else None)
+    yield from section("Open: in some models and not in others", shortened(latents("open") + links("open")))
+
+
+def _models_lines(answer: MeasurementAnswer) -> Iterator[str]:
+    if answer.verdict != "ambiguous":
+        for model in answer.models:
+            yield from section("The model" if answer.verdict == "unique" else "A model", model_lines(model))
+        return
+    yield from _shared_lines(answer)
+    for number, group in enumerate(answer.groups, 1):
+        for position in group:
+            model, title = answer.models[position], f"Model {position + 1} (class {number})"
+            if position == group[0]:
+                yield from section(title, model_lines(model))
+            else:
+                turned = [edge for edge in model.latent_edges if edge not in answer.models[group[0]].latent_edges]
+                yield from section(title, [f"as model {group[0] + 1}, but turned to {', '.join(map(arrow, turned))}"])
+    if len(answer.models) > 1:
+        second = answer.groups[1][0] if len(answer.groups) > 1 else 1
+        labels = ("model 1", f"model {second + 1}")
+        yield from section(
+            f"How models 1 and {second + 1} differ", _difference(answer.models[0], answer.models[second], labels)
+        )
+    if not answer.listed_all and not answer.stopped:
+        yield from ("", "Not all are listed. Use --list N or --list all for more, and --count for their number.")
+
+
+def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[str]:
+    if diagnosis.missing:
+        yield from section(
+            "An environment seems to be missing. A model fits once one with these cliques is added",
+            [diagnosis.missing.label],
+        )
+    if diagnosis.statements is None:
+        yield from ("", "The evidence is too large to narrow the conflict down to single pairs.")
+        return
+    statements = [
+        f"in the environment {one.environment.label}: {one.pair[0]} and {one.pair[1]} are "
+        + ("dependent" if one.dependent else "independent")
+        for one in diagnosis.statements
+    ]
+    title = f"With this list of environments and {latents_scope(diagnosis.max_latents)}, these cannot all hold"
+    assumed = (f"assumed: {line}" for line in assumption_lines(diagnosis.assumptions))
+    yield from section(title, shortened([*assumed, *statements]))
+    yield "Without any one of them, the rest can." if diagnosis.minimal else "Some of them may not be needed."
+
+
+@lines_of.register
+def answer_lines(answer: MeasurementAnswer) -> Iterator[str]:
+    yield headline(answer.verdict, answer.count, answer.at_least)
+    yield from cut_short(answer.stopped)
+    if answer.verdict == "ambiguous" and answer.classes:
+        classes = plural(answer.classes, "class", "classes")
+        yield f"They fall into {classes}. The models of one class differ only in the directions of some edges."
+    if answer.models:
+        yield "A latent is a hidden cause. Its children are the observed variables that it causes directly."
+    yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else _models_lines(answer)
+    yield from section(
+        f"Scope: {latents_scope(answer.max_latents)}. Assuming that", assumption_lines(answer.assumptions)
+    )
+
+
+def _diagnosis_json(diagnosis: Diagnosis) -> dict[str, Any]:
+    statements = [
+        {"environment": one.environment.label, "pair": list(one.pair), "dependent": one.dependent}
+        for one in diagnosis.statements or ()
+    ]
+    return {
+        "conflict": [{"assumption": name, "value": value} for name, value in diagnosis.assumptions.items()]
+        + (statements if diagnosis.statements is not None else [{"evidence": "all"}]),
+        "conflict_minimal": diagnosis.minimal,
+        "conflict_scope": scope_json(diagnosis.max_latents),
+        "missing_environment": diagnosis.missing and write_environment(diagnosis.missing),
+    }
+
+
+@json_of.register
+def answer_json(answer: MeasurementAnswer) -> dict[str, Any]:
+    return {
+        "verdict": answer.verdict,
+        "assumptions": dict(answer.assumptions),
+        "scope": scope_json(answer.max_latents),
+        "count": answer.count,
+        "at_least": answer.at_least,
+        "classes": answer.classes,
+        "listed_all": answer.listed_all,
+        "models": list(map(write_model, answer.models)),
+        "groups": list(map(list, answer.groups)),
+        "latents": [{"name": one.name, "children": list(one.children), "status": one.status} for one in answer.latents],
+        "links": [{**vars(link), "latents": list(link.latents)} for link in answer.links],
+        **(_diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
+        "stopped": answer.stopped,
+    }
+
+
+@lines_of.register
+def check_lines(check: MeasurementCheck) -> Iterator[str]:
+    def subsets(title: str, found: Subsets | None) -> Iterator[str]:
+        if found is not None:
+            yield from section(title, shortened(map(braces, found)), "none")
+
+    model, completion = check.model, check.maximal_completion
+    sizes = plural(len(model.latents), "latent"), plural(len(model.observed), "observed variable")
+    yield f"A measurement model with {sizes[0]} and {sizes[1]}."
+    yield from cut_short(check.stopped)
+    yield from section(
+        "Properties, with an intervention on each latent in turn",
+        table(
+            (name, "yes" if value else "no", check.witnesses[name].reason if name in check.witnesses else "")
+            for name, value in check.properties.items()
+        ),
+    )
+    if completion and completion != model:
+        added = [(h, x) for h, own in completion.children.items() for x in own if x not in model.children[h]]
+        added += [edge for edge in completion.latent_edges if edge not in model.latent_edges]
+        yield from section("A maximal completion adds", shortened(map(arrow, added)))
+    yield from section("Isolated edges: these experiments cannot orient them", map(arrow, check.isolated_edges), "none")
+    yield from subsets("Maximal valid subsets: each could be a latent's children", check.maximal_valid_subsets)
+    yield from subsets("Replaceable: inside another of them", check.replaceable_subsets)
+    yield from subsets("Imaginary: with no common parent", check.imaginary_subsets)
+    yield from subsets("Fractured: inside no member of some complete collection", check.fractured_subsets)
+    if check.fractured_subsets:
+        yield from subsets("The complete collection that shows it", check.fracturing_collection)
+    title = "Smallest complete collections" + ("" if check.listed_all_collections else " (not all are listed)")
+    yield from section(title, (" ".join(map(braces, one)) for one in check.smallest_complete_collections or ()))
+
+
+@json_of.register
+def check_json(check: MeasurementCheck) -> dict[str, Any]:
+    subsets = (
+        "maximal_valid_subsets",
+        "replaceable_subsets",
+        "imaginary_subsets",
+        "fractured_subsets",
+        "fracturing_collection",
+    )
+    smallest = check.smallest_complete_collections
+    return {
+        "properties": dict(check.properties),
+        "witnesses": {name: {"reason": one.reason, **one.details} for name, one in check.witnesses.items()},
+        "maximal_completion": check.maximal_completion and write_model(check.maximal_completion),
+        "isolated_edges": lists(check.isolated_edges),
+        **{key: None if getattr(check, key) is None else lists(getattr(check, key)) for key in subsets},
+        "smallest_complete_collections": None if smallest is None else list(map(lists, smallest)),
+        "listed_all_collections": check.listed_all_collections,
+        "stopped": check.stopped,
+    }

@@ -1,0 +1,48 @@
+"""Pieces of text that several reports share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from causalsat.values.names import Edge, plural
+
+
+def section(title: str, lines: Iterable[str], otherwise: str | None = None) -> Iterator[str]:
+    """A blank line, the title, and the lines indented. With no lines: `otherwise`, or else nothing at all."""
+    body = list(lines) or ([otherwise] if otherwise else [])
+    if body:
+        yield from ("", title, *(f"  {line}" for line in body))
+
+
+def table(rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Rows with their columns aligned."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip()
+
+
+def shortened(lines: Iterable[str], most: int = 30) -> Iterator[str]:
+    lines = list(lines)
+    yield from lines[:most]
+    if len(lines) > most:
+        yield f"... and {len(lines) - most:,} more; --json has them all"
+
+
+def arrow(edge: Edge) -> str:
+    return f"{edge[0]} -> {edge[1]}"
+
+
+def headline(verdict: str, count: int | None, at_least: int, noun: str = "model") -> str:
+    if verdict == "inconsistent":
+        return f"Inconsistent: no {noun} fits."
+    if verdict == "unique":
+        return f"Unique: exactly one {noun} fits."
+    if verdict == "ambiguous":
+        return f"Ambiguous: {'at least ' if count is None else ''}{plural(at_least, noun)} fit."
+    if at_least:
+        return f"Unknown: at least {plural(at_least, noun)} fits, and there may be others."
+    return f"Unknown: no {noun} was found, and none was ruled out."
+
+
+def cut_short(stopped: str | None) -> Iterator[str]:
+    if stopped:
+        yield f"The work ended early, because {stopped}. What stands here was established before that."

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, names, and how a value is shown."""

@@ -1,0 +1,15 @@
+"""The two ways in which a call can fail."""
+
+
+class InputError(ValueError):
+    """The input is wrong. The message names the place and the cause."""
+
+
+class UnsoundError(AssertionError):
+    """A search and a direct check disagree. This is a fault in causalsat, and no answer is given."""
+
+
+def confirm(condition: object, what: str) -> None:
+    """Like `assert`, but never switched off."""
+    if not condition:
+        raise UnsoundError(f"internal check failed: {what}")

@@ -1,0 +1,25 @@
+"""Answers and models can show themselves, without depending on the layer that knows how."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+
+class Shown:
+    """A value with a text and a JSON form. `topic` names the module of `causalsat.report` that provides them."""
+
+    topic: ClassVar[str]
+    renderer: ClassVar[Callable[["Shown", str], Any]]
+
+    def __str__(self) -> str:
+        return str(Shown.renderer(self, "text"))
+
+    def to_json(self) -> dict[str, Any]:
+        """What the command line prints under `--json`, as plain dicts and lists."""
+        return dict(Shown.renderer(self, "json"))
+
+
+class Document(Shown):
+    """A model or some evidence. Its JSON form is a document of this `kind`, and its text is that document in YAML."""
+
+    topic = "documents"
+    kind: ClassVar[str]

@@ -1,0 +1,42 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from causalsat.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+
+def cases(name):
+    return json.loads((ROOT / "tests/cases" / f"{name}.json").read_text())["cases"]
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command, and return its exit code, output and error output."""
+
+    def command(*arguments):
+        try:
+            code = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes as a file, and return its path."""
+
+    def save(content, name="input.yaml"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
