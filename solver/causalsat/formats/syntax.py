@@ -14,6 +14,11 @@ from causalsat.values.names import require_distinct
 MAX_DEPTH = 32
 MAX_REPEATED = 1_000_000
 Path = Sequence[str | int]
+_HINTS = {
+    "\t": "YAML is indented with spaces, not tabs",
+    "\xa0": "replace the non-breaking space with a plain one",
+    "```": "remove the Markdown fence",
+}
 
 
 def parse(text: str) -> Any:
@@ -52,7 +57,9 @@ def _parse_yaml(text: str) -> Any:
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         start = f" (which starts on line {error.context_mark.line + 1})" if error.context_mark else ""
         context = f" {error.context}{start}" if error.context else ""
-        raise InputError(f"{place}not valid YAML or JSON: {error.problem}{context}") from None
+        near = "".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+        hints = "".join(f"; {hint}" for sign, hint in _HINTS.items() if sign in near)
+        raise InputError(f"{place}not valid YAML or JSON: {error.problem}{context}{hints}") from None
     except yaml.YAMLError as error:
         raise InputError(f"not valid YAML or JSON: {str(error).splitlines()[0]}") from None
     documents = [document for document in documents if document is not None]
