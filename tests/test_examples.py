@@ -13,6 +13,9 @@ DOCUMENTS = sorted((ROOT / "examples").rglob("*.yaml"))
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: path.stem)
 def test_example(path, run, saved):
     kind = causalsat.load(path).kind
+    if kind == "dag":
+        assert "Markov class" in run("check", path)[1]
+        return
     if kind == "measurement-model":
         assert "Properties" in run("check", path)[1]
         path = saved(run("observe", path)[1])

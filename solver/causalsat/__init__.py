@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from causalsat.api.evidence import models, solve
-from causalsat.api.graphs import check, observe
+from causalsat.api.graphs import check, compare, members, observe, separated
 from causalsat.api.inputs import load
 from causalsat.engine.budget import StoppedError
 from causalsat.report import render
@@ -12,15 +12,32 @@ from causalsat.values.errors import InputError
 from causalsat.values.shown import Shown
 
 if TYPE_CHECKING:
+    from causalsat.dag.checking import DagCheck as DagCheck
+    from causalsat.dag.comparing import Comparison as Comparison
+    from causalsat.dag.model import Dag as Dag
     from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
     from causalsat.measurement.model import MeasurementModel as MeasurementModel
     from causalsat.measurement.solving import MeasurementAnswer as MeasurementAnswer
 
-__all__ = ["InputError", "StoppedError", "check", "load", "models", "observe", "solve"]
+__all__ = [
+    "InputError",
+    "StoppedError",
+    "check",
+    "compare",
+    "load",
+    "members",
+    "models",
+    "observe",
+    "separated",
+    "solve",
+]
 
 # Classes are imported on first use, which keeps the start of every command short.
 _HOMES = {
+    "Comparison": "dag.comparing",
+    "Dag": "dag.model",
+    "DagCheck": "dag.checking",
     "CliqueFamilies": "measurement.evidence",
     "MeasurementAnswer": "measurement.solving",
     "MeasurementCheck": "measurement.checking",

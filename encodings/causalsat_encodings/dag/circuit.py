@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from causalsat_encodings.bitsets import members
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, memoized
@@ -121,3 +121,11 @@ def some_prefix(circuit: Circuit, supply: Supply, size: int) -> list[int]:
     while len(present) < size:
         present.append(circuit.both(present[-1], supply()))
     return present
+
+
+def with_edges(circuit: Circuit, size: int, edges: Iterable[tuple[int, int, int]]) -> DagCircuit:
+    """A graph on this many nodes that has the edge u -> v where the literal of (u, v, literal) is true."""
+    edges_into: list[dict[int, int]] = [{} for _ in range(size)]
+    for u, v, literal in edges:
+        edges_into[v][u] = literal
+    return DagCircuit(circuit, [TRUE] * size, edges_into)

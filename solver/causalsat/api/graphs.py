@@ -2,27 +2,117 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
+from causalsat.formats.entry import Entry, Origin
+from causalsat.values.errors import InputError
 
 if TYPE_CHECKING:
+    from causalsat.dag.checking import DagCheck
+    from causalsat.dag.comparing import Comparison
+    from causalsat.dag.knowledge import Knowledge
+    from causalsat.dag.members import Equivalence
+    from causalsat.dag.model import Dag
     from causalsat.measurement.checking import MeasurementCheck
     from causalsat.measurement.evidence import CliqueFamilies
 
+Groups = Iterable[Iterable[Any]]
+
+
+def _dag(verb: str, source: Source) -> Dag:
+    from causalsat.dag.model import Dag
+
+    if not isinstance(value := load(source), Dag):
+        raise wrong_kind(verb, source, value, "it takes a DAG")
+    return value
+
+
+def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
+    from causalsat.formats.dag import read_knowledge
+
+    if equivalence not in ("isolated", "markov"):
+        raise InputError(f"the class must be 'isolated' or 'markov', not {equivalence!r}")
+    return read_knowledge(Entry({key: list(value) for key, value in groups.items()}, Origin()).by_name(), dag.index)
+
 
 def check(
-    model: Source, *, limit: Limit = 10, timeout: float | None = None, progress: Progress | None = None
-) -> MeasurementCheck:
-    """Which definitions and assumptions hold of a model, with a witness for each that fails."""
-    from causalsat.measurement import checking
+    model: Source,
+    *,
+    limit: Limit | None = None,
+    equivalence: Equivalence = "isolated",
+    require: Groups = (),
+    forbid: Groups = (),
+    tiers: Groups = (),
+    count: bool = False,
+    sample: int = 0,
+    seed: int = 0,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> MeasurementCheck | DagCheck:
+    """Which definitions and assumptions hold of a model, with a witness for each that fails.
+
+    Of a measurement model, up to `limit` smallest complete collections are listed (10 by default). Of a DAG, up to
+    `limit` members of one of its classes (none by default), and `sample` more are drawn. `require`, `forbid` and
+    `tiers` narrow that class, and `count` counts what is left.
+    """
+    from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout, progress), load(model)
-    if not isinstance(value, MeasurementModel):
-        raise wrong_kind("check", model, value, "use `solve` on evidence")
-    return checking.check(value, budget, limit=as_limit(limit))
+    if isinstance(value, Dag):
+        from causalsat.dag.checking import check as check_dag
+
+        if sample < 0:
+            raise InputError(f"the number of samples cannot be {sample}")
+        knowledge = _knowledge(value, equivalence, require=require, forbid=forbid, tiers=tiers)
+        listed = as_limit(limit or 0)
+        return check_dag(value, equivalence, knowledge, budget, limit=listed, count=count, sample=sample, seed=seed)
+    if require or forbid or tiers or sample or equivalence != "isolated":
+        raise wrong_kind("check", model, value, "only a DAG has a class to narrow or to sample")
+    if isinstance(value, MeasurementModel):
+        from causalsat.measurement.checking import check as check_model
+
+        return check_model(value, budget, limit=as_limit(10 if limit is None else limit))
+    raise wrong_kind("check", model, value, "use `solve` on evidence")
+
+
+def members(
+    dag: Source, *, equivalence: Equivalence = "isolated", require: Groups = (), forbid: Groups = (), tiers: Groups = ()
+) -> Iterator[Dag]:
+    """The DAGs in a DAG's class that agree with the knowledge, each found when it is asked for."""
+    from causalsat.dag.members import members
+
+    value = _dag("members", dag)
+    return members(
+        value, equivalence, _knowledge(value, equivalence, require=require, forbid=forbid, tiers=tiers), Budget()
+    )
+
+
+def separated(dag: Source, x: str, y: str, given: Iterable[str] = (), *, target: str | None = None) -> bool:
+    """Whether `given` d-separates x from y in a DAG, under an intervention on the target if there is one."""
+    from causalsat.dag.separation import separated
+
+    return separated(_dag("separated", dag), x, y, [given] if isinstance(given, str) else list(given), target)
+
+
+def compare(first: Source, second: Source, *, timeout: float | None = None) -> Comparison:
+    """Whether the experiments can tell two models apart, and how. A timeout raises StoppedError."""
+    from causalsat.dag.model import Dag
+    from causalsat.measurement.model import MeasurementModel
+
+    budget, a, b = Budget(timeout), load(first), load(second)
+    if isinstance(a, Dag) and isinstance(b, Dag):
+        from causalsat.dag.comparing import compare as compare_dags
+
+        return compare_dags(a, b)
+    if isinstance(a, MeasurementModel) and isinstance(b, MeasurementModel):
+        from causalsat.measurement.comparing import compare as compare_models
+
+        return compare_models(a, b, budget.check)
+    raise InputError(f"`compare` takes two models of one kind, not a {a.kind} and a {b.kind}")
 
 
 def observe(model: Source, *, timeout: float | None = None) -> CliqueFamilies:
@@ -32,5 +122,5 @@ def observe(model: Source, *, timeout: float | None = None) -> CliqueFamilies:
 
     budget, value = Budget(timeout), load(model)
     if not isinstance(value, MeasurementModel):
-        raise wrong_kind("observe", model, value, "it takes a model")
+        raise wrong_kind("observe", model, value, "it takes a measurement model")
     return evidence.observe(value, budget.check)

@@ -53,6 +53,7 @@ def exit_code(answer: Shown) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    sys.set_int_max_str_digits(0)  # the size of a class can have thousands of digits
     status = _StatusLine()
     arguments.progress = status if sys.stderr.isatty() else None
     try:

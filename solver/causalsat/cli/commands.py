@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from causalsat.api.evidence import solve
-from causalsat.api.graphs import check, observe
+from causalsat.api.graphs import check, compare, observe
 from causalsat.api.inputs import Limit
 from causalsat.values.shown import Shown
 
@@ -69,10 +69,55 @@ def parser() -> ArgumentParser:
         "check",
         "Which definitions and assumptions hold of this model?",
         "examples/figures/figure-1.yaml",
-        lambda a: check(a.model, limit=a.list, **_limits(a)),
+        lambda a: check(
+            a.model,
+            limit=a.list,
+            equivalence=a.equivalence,
+            require=a.require,
+            forbid=a.forbid,
+            tiers=a.tier,
+            count=a.count,
+            sample=a.sample,
+            seed=a.seed,
+            **_limits(a),
+        ),
     )
     one.add_argument("model", help="a document, or - for standard input")
-    one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many smallest collections to list")
+    one.add_argument("--list", type=limit, metavar="N|all", help="how many members, or smallest collections, to list")
+    dag = one.add_argument_group("for a DAG")
+    dag.add_argument(
+        "--class",
+        dest="equivalence",
+        choices=["isolated", "markov"],
+        default="isolated",
+        help="the class to list, narrow or sample (default isolated)",
+    )
+    dag.add_argument(
+        "--require", nargs=2, action="append", default=[], metavar=("A", "B"), help="members must have A -> B"
+    )
+    dag.add_argument(
+        "--forbid", nargs=2, action="append", default=[], metavar=("A", "B"), help="members must lack A -> B"
+    )
+    dag.add_argument(
+        "--tier",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="NODE",
+        help="one tier; no edge runs to an earlier one",
+    )
+    dag.add_argument("--count", action="store_true", help="count the members that those leave")
+    dag.add_argument("--sample", type=int, default=0, metavar="N", help="draw N members uniformly")
+    dag.add_argument("--seed", type=int, default=0, help="for the samples (default 0)")
+
+    one = command(
+        "compare",
+        "Can the experiments tell these two models apart, and which one does?",
+        "examples/figures/figure-11a.yaml examples/figures/figure-11b.yaml",
+        lambda a: compare(a.first, a.second, timeout=a.timeout),
+    )
+    one.add_argument("first", help="a model, or - for standard input")
+    one.add_argument("second", help="a model of the same kind")
 
     one = command(
         "observe",

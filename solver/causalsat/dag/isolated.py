@@ -9,8 +9,9 @@ choice of a root for each tree.
 from collections.abc import Iterable, Iterator
 from itertools import product
 from math import prod
+from random import Random
 
-from causalsat.dag.model import Dag
+from causalsat.dag.model import Dag, EssentialGraph
 from causalsat.values.names import Edge, Names
 
 
@@ -45,3 +46,27 @@ def isolated_class(dag: Dag) -> Iterator[Dag]:
     """Every member, the DAG itself first."""
     for roots in product(*source_trees(dag)):
         yield dag.reversing(reversals_to(dag, roots))
+
+
+def isolated_samples(dag: Dag, rng: Random) -> Iterator[Dag]:
+    """Independent uniform members."""
+    trees = source_trees(dag)
+    while True:
+        yield dag.reversing(reversals_to(dag, map(rng.choice, trees)))
+
+
+def isolated_essential_graph(dag: Dag) -> EssentialGraph:
+    return EssentialGraph.of(dag, ((dag.parents[node][0], node) for tree in source_trees(dag) for node in tree[1:]))
+
+
+def reversals_between(start: Dag, goal: Dag) -> list[Edge] | None:
+    """The isolated edges to reverse, in order, to turn one DAG into the other; None if that cannot be done."""
+    if start.nodes != goal.nodes:
+        return None
+    roots = [[node for node in tree if not goal.parents[node]] for tree in source_trees(start)]
+    reversals = reversals_to(start, (own[0] for own in roots if own))
+    return reversals if start.reversing(reversals) == goal else None
+
+
+def isolated_equivalent(a: Dag, b: Dag) -> bool:
+    return reversals_between(a, b) is not None

@@ -30,8 +30,7 @@ class Dag(Document):
         require_distinct("node", self.nodes)
         require_known("node", (end for edge in pairs for end in edge), self.index)
         require_distinct("edge", [f"{u} -> {v}" for u, v in pairs] if len(set(pairs)) < len(pairs) else ())
-        pairs.sort(key=lambda edge: (self.index[edge[0]], self.index[edge[1]]))
-        object.__setattr__(self, "edges", tuple(pairs))
+        object.__setattr__(self, "edges", sorted_edges(pairs, self.index))
         try:
             _ = self.order
         except CycleError as error:
@@ -69,9 +68,41 @@ class Dag(Document):
         return Dag(self.nodes, ((v, u) if (u, v) in flipped else (u, v) for u, v in self.edges))
 
     def to_networkx(self) -> nx.DiGraph[str]:
-        import networkx as nx
+        return _digraph(self.nodes, self.edges)
 
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_nodes_from(self.nodes)
-        graph.add_edges_from(self.edges)
-        return graph
+
+@dataclass(frozen=True)
+class EssentialGraph:
+    """What the members of a class share: an edge is directed if all have it, and undirected if they differ on it."""
+
+    nodes: Names
+    directed: tuple[Edge, ...]
+    undirected: tuple[Edge, ...]
+
+    @classmethod
+    def ordered(cls, nodes: Names, directed: Iterable[Edge], undirected: Iterable[Edge]) -> EssentialGraph:
+        index = {node: i for i, node in enumerate(nodes)}
+        upward = ((u, v) if index[u] < index[v] else (v, u) for u, v in undirected)
+        return cls(nodes, sorted_edges(directed, index), sorted_edges(upward, index))
+
+    @classmethod
+    def of(cls, dag: Dag, reversible: Iterable[Edge]) -> EssentialGraph:
+        free = set(reversible)
+        return cls.ordered(dag.nodes, (edge for edge in dag.edges if edge not in free), free)
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        """An undirected edge becomes an edge each way."""
+        return _digraph(self.nodes, [*self.directed, *self.undirected, *((v, u) for u, v in self.undirected)])
+
+
+def sorted_edges(edges: Iterable[Edge], index: Mapping[str, int]) -> tuple[Edge, ...]:
+    return tuple(sorted(edges, key=lambda edge: (index[edge[0]], index[edge[1]])))
+
+
+def _digraph(nodes: Names, edges: Iterable[Edge]) -> nx.DiGraph[str]:
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(edges)
+    return graph

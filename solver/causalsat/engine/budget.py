@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from math import inf
 from time import monotonic
+from typing import TypeVar
 
 from causalsat.values.errors import InputError
 from causalsat_encodings.circuit import TooLargeError
 
+Item = TypeVar("Item")
 Progress = Callable[[str], None]
 
 
@@ -36,6 +39,12 @@ class Budget:
     def check(self) -> None:
         if monotonic() > self._deadline:
             raise StoppedError(self.stopped or f"the time limit of {self._timeout:g} s was reached")
+
+    def take(self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
+        """Up to so many items, while time lasts."""
+        for item in islice(items, limit):
+            yield item
+            self.check()
 
     def report(self, message: str) -> None:
         if self._progress:

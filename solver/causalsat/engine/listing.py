@@ -38,9 +38,8 @@ class Listing(Generic[Model]):
             self._gather(islice(classes, wanted and wanted - len(self.classes)), search.budget)
             self.exhausted = len(self.classes) != wanted
             others = ((own, other) for own, found in zip(self.listed, self.classes) for other in found.others())
-            for own, other in islice(others, self.limit and self.limit - len(self.listed)):
+            for own, other in search.budget.take(others, self.limit and self.limit - len(self.listed)):
                 own.append(other)
-                search.budget.check()
 
     def _gather(self, classes: Iterable[ModelClass[Model]], budget: Budget) -> None:
         for found in classes:

@@ -14,6 +14,7 @@ from causalsat.values.shown import Document
 KINDS = {
     "measurement-model": ("measurement", "model"),
     "clique-families": ("measurement", "families"),
+    "dag": ("dag", "dag"),
 }
 
 

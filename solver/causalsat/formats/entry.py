@@ -151,3 +151,8 @@ class Entry:
         if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text) >= least):
             raise self.expected(f"a whole number from {least}")
         return int(text)
+
+
+def items_of(fields: Mapping[str, Entry], key: str) -> list[Entry]:
+    """The entries of a list whose key may be left out."""
+    return fields[key].items() if key in fields else []

@@ -1,13 +1,13 @@
 """The documents `measurement-model` and `clique-families`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
-from causalsat.formats.entry import Entry, keyword
+from causalsat.formats.entry import Entry, items_of, keyword
 from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, Environment
 from causalsat.measurement.model import MeasurementModel, require_few_observed
-from causalsat.values.names import in_natural_order
+from causalsat.values.names import in_natural_order, lists
 from causalsat_encodings.measurement.graphs import graph_of
 
 
@@ -44,7 +44,7 @@ def read_assumptions(fields: dict[str, Entry]) -> Assumptions:
 def _read_cliques(fields: dict[str, Entry], environment: Entry, known: Collection[str] | None) -> list[Collection[str]]:
     if "cliques" not in fields and "edges" not in fields:
         raise environment.error("an environment needs `cliques` or `edges`")
-    cliques, edges = (fields[key].items() if key in fields else [] for key in ("cliques", "edges"))
+    cliques, edges = (items_of(fields, key) for key in ("cliques", "edges"))
     return [
         *(clique.names("variable") if known is None else clique.among(known, "variable") for clique in cliques),
         *(edge.pair(known, "variable") for edge in edges),
@@ -87,10 +87,6 @@ def read_families(document: Entry) -> CliqueFamilies:
         if "name" in part and by_name.setdefault(environments[-1].name, environments[-1]) != environments[-1]:
             raise part["name"].error(f"the environment name {environments[-1].name!r} is repeated")
     return CliqueFamilies.of(environments, read_assumptions(fields))
-
-
-def lists(groups: Iterable[Iterable[str]]) -> list[list[str]]:
-    return list(map(list, groups))
 
 
 def write_environment(environment: Environment) -> dict[str, Any]:

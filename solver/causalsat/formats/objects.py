@@ -14,10 +14,12 @@ def is_graph(value: object) -> bool:
 
 
 def from_graph(graph: Any) -> Document:
-    """A directed graph is a measurement model: its nodes with the attribute `latent` are the latents."""
+    """A directed graph is a DAG or, if some nodes have the attribute `latent`, a measurement model."""
     if not graph.is_directed():
         return from_environments([graph])
     latents = [node for node, latent in graph.nodes(data="latent") if latent]
+    if not latents:
+        return from_data({"kind": "dag", "nodes": list(graph), "edges": list(graph.edges())})
     hidden = set(latents)
     for node in graph:
         if node not in hidden and (graph.out_degree(node) or not graph.in_degree(node)):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
+from math import log10
 
 from causalsat.values.errors import InputError
 from causalsat_encodings.bitsets import members
@@ -27,11 +28,18 @@ def names_in(bitset: int, names: Sequence[str]) -> Names:
     return tuple(names[i] for i in members(bitset))
 
 
+def lists(groups: Iterable[Iterable[str]]) -> list[list[str]]:
+    return list(map(list, groups))
+
+
 def braces(names: Iterable[str]) -> str:
     return "{" + ", ".join(names) + "}"
 
 
 def plural(number: int, noun: str, many: str = "") -> str:
+    if number >= 10**30:
+        power = int(log10(number))
+        return f"about {number / 10**power:.2f}e{power} {many or noun + 's'}"
     return f"{number:,} {noun if number == 1 else many or noun + 's'}"
 
 

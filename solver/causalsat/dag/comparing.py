@@ -1,0 +1,107 @@
+"""`compare` for two DAGs: can unknown single-node interventions tell them apart?"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
+
+from causalsat.dag.isolated import reversals_between
+from causalsat.dag.markov import markov_equivalent, v_structures
+from causalsat.dag.model import Dag
+from causalsat.dag.separation import Statement, holds
+from causalsat.values.errors import InputError, confirm
+from causalsat.values.names import Edge, Names, in_natural_order
+from causalsat.values.shown import Shown
+
+Side = Literal["first", "second"]
+
+
+@dataclass(frozen=True)
+class Separation:
+    """In one model, under this intervention, the statements all hold. In the other, under no single one do they."""
+
+    model: Side
+    target: str | None
+    statements: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Comparison(Shown):
+    """`equivalent` means that the models give the same evidence; `kind` says how close they are.
+
+    The `reversals` turn the first model into the second, once its latents are renamed as in `latents`. An intervention
+    on a key of `targets` in the first model looks like one on its value in the second; None is no intervention.
+    """
+
+    topic = "dag"
+    evidence: str
+    kind: Literal["isolated-equivalent", "same-evidence", "markov-equivalent", "different"]
+    reversals: tuple[Edge, ...] | None = None
+    targets: Mapping[str, str | None] | None = None
+    latents: Mapping[str, str] | None = None
+    separating: Separation | None = None
+
+    @property
+    def equivalent(self) -> bool:
+        return self.separating is None
+
+
+def require_same(what: str, first: Names, second: Names) -> None:
+    if first != second:
+        only = (("first", set(first) - set(second)), ("second", set(second) - set(first)))
+        parts = (f"only the {side} has {', '.join(in_natural_order(names)[:10])}" for side, names in only if names)
+        raise InputError(f"the two models have different {what}: {'; '.join(parts)}")
+
+
+def targets_after(nodes: Names, reversals: Iterable[Edge]) -> dict[str, str]:
+    """Reversing an isolated edge swaps what interventions on its two ends look like (Theorem F.2)."""
+    origin = {node: node for node in nodes}
+    for u, v in reversals:
+        origin[u], origin[v] = origin[v], origin[u]
+    moved = {old: new for new, old in origin.items()}
+    return {node: moved[node] for node in nodes}
+
+
+def _unmatched_dependences(own: Dag, other: Dag) -> Iterator[Statement]:
+    """Dependences that `own` has and `other` lacks: an edge, or a path that is a v-structure only in `other`."""
+    position = {node: i for i, node in enumerate(other.order)}
+    edges, skeleton, other_skeleton = set(own.edges), set(map(frozenset, own.edges)), set(map(frozenset, other.edges))
+    extra_edges = (edge for edge in own.edges if frozenset(edge) not in other_skeleton)
+    open_paths = (
+        (a, b)
+        for a, v, b in v_structures(other)
+        if {frozenset((a, v)), frozenset((b, v))} <= skeleton and not {(a, v), (b, v)} <= edges
+    )
+    for x, y in chain(extra_edges, open_paths):  # in `other`, the parents of the later one separate them
+        yield Statement(x, y, other.parents[max(x, y, key=position.__getitem__)], independent=False)
+
+
+def _separations(side: Side, own: Dag, other: Dag, *, same_class: bool) -> Iterator[Separation]:
+    if not same_class:  # interventions only remove dependences, so `other` never shows these
+        yield from (Separation(side, None, (statement,)) for statement in _unmatched_dependences(own, other))
+        return
+    edges = set(other.edges)
+    for u, v in own.edges:
+        # An intervention on v cuts it from two neighbours. In `other`, where v -> u, no single one cuts both edges.
+        if (u, v) not in edges and len(own.parents[v]) > 1:
+            second = next(parent for parent in own.parents[v] if parent != u)
+            yield Separation(side, v, tuple(Statement(parent, v, (), independent=True) for parent in (u, second)))
+
+
+def compare(first: Dag, second: Dag) -> Comparison:
+    require_same("nodes", first.nodes, second.nodes)
+    evidence = "all d-separations, under no intervention and under one on each node, with the targets unknown"
+    if (reversals := reversals_between(first, second)) is not None:
+        return Comparison(evidence, "isolated-equivalent", tuple(reversals), targets_after(first.nodes, reversals))
+    same_class = markov_equivalent(first, second)
+    sides: dict[Side, tuple[Dag, Dag]] = {"first": (first, second), "second": (second, first)}
+    found = next(one for side, pair in sides.items() for one in _separations(side, *pair, same_class=same_class))
+
+    own, other = sides[found.model]
+    rivals = {None, *(node for one in found.statements for node in (one.x, one.y))}
+    confirm(
+        all(holds(statement, own, found.target) for statement in found.statements)
+        and not any(all(holds(statement, other, target) for statement in found.statements) for target in rivals),
+        "a statement does not tell the graphs apart",
+    )
+    return Comparison(evidence, "markov-equivalent" if same_class else "different", separating=found)

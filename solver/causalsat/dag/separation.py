@@ -1,0 +1,46 @@
+"""d-separation in a DAG, under an intervention or under none, computed directly."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from causalsat.dag.model import Dag
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names, require_known
+
+
+@dataclass(frozen=True)
+class Statement:
+    """x and y are independent, or dependent, given some other variables."""
+
+    x: str
+    y: str
+    given: Names
+    independent: bool
+
+
+def d_connected(dag: Dag, x: str, given: Collection[str], target: str | None) -> set[str]:
+    """The nodes that x reaches by a walk whose colliders are exactly the given nodes on it."""
+    given = set(given)
+    reached = {(x, False)}
+    pending = list(reached)
+    for node, by_head in pending:
+        steps = []
+        if node not in given:
+            steps += [(child, True) for child in dag.children[node] if child != target]
+        if by_head == (node in given) and node != target:
+            steps += [(parent, False) for parent in dag.parents[node]]
+        pending += [step for step in steps if step not in reached]
+        reached.update(steps)
+    return {node for node, _ in reached} - given
+
+
+def separated(dag: Dag, x: str, y: str, given: Collection[str] = (), target: str | None = None) -> bool:
+    """Whether `given` d-separates x from y once the target, if any, has lost its incoming edges."""
+    require_known("node", [x, y, *given, *([] if target is None else [target])], dag.index)
+    if x == y or x in given or y in given:
+        raise InputError(f"{y if y in given else x!r} stands twice in a statement of independence")
+    return y not in d_connected(dag, x, given, target)
+
+
+def holds(statement: Statement, dag: Dag, target: str | None) -> bool:
+    return separated(dag, statement.x, statement.y, statement.given, target) == statement.independent

@@ -1,0 +1,100 @@
+"""The constructive method of Jiang and Aragam (2023), step by step, to compare with `solve`.
+
+It returns one estimate, which is right if the model is maximal, the targets are complete, and the hypothesis of the
+chosen theorem holds. It checks none of that.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from causalsat.dag.model import EssentialGraph
+from causalsat.engine.budget import Budget
+from causalsat.measurement.checking import smallest_complete_collections
+from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.values.names import Edge, Names, fresh_names, names_in
+from causalsat_encodings.bitsets import bitset_of, common_image, is_subset
+from causalsat_encodings.measurement.graphs import Family
+
+Children = Mapping[str, Names]
+Separations = frozenset[frozenset[str]]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Each latent's children, and the latent graph with the edges that cannot be oriented left undirected."""
+
+    children: Children
+    latent_graph: EssentialGraph
+
+
+def _as_latents(evidence: CliqueFamilies, subsets: Iterable[int]) -> Children:
+    names = fresh_names("H", evidence.observed)
+    return {next(names): names_in(subset, evidence.observed) for subset in subsets}
+
+
+def theorem_4_3(evidence: CliqueFamilies) -> Children:
+    """With no non-replaceable imaginary subset, the latents are the non-replaceable maximal valid subsets."""
+    return _as_latents(evidence, Family(evidence.graphs).non_replaceable_subsets)
+
+
+def theorem_4_8(evidence: CliqueFamilies) -> Children:
+    """With pure children, the latents are the smallest complete collection."""
+    return _as_latents(evidence, smallest_complete_collections(Family(evidence.graphs), Budget(), 1).models[0])
+
+
+def latent_separations(evidence: CliqueFamilies, children: Children) -> list[Separations]:
+    """Lemma E.2: in an environment, two latents are separated unless their children together are a clique."""
+    rows = {h: bitset_of(map(evidence.observed.index, own)) for h, own in children.items()}
+    per_environment = (
+        frozenset(
+            frozenset((g, h)) for g, h in combinations(rows, 2) if not is_subset(rows[g], common_image(graph, rows[h]))
+        )
+        for graph in evidence.graphs
+    )
+    return list(dict.fromkeys(per_environment))
+
+
+def _separated_only_in(separations: Sequence[Separations], e: int) -> Separations:
+    """Step 1 of both algorithms. With one environment there is no edge at all."""
+    others = [pairs for f, pairs in enumerate(separations) if f != e]
+    return separations[e].difference(*others) if others else frozenset()
+
+
+def _edges_cut(latents: Names, separations: Sequence[Separations], e: int) -> Iterator[Edge]:
+    """Lemma E.5, repaired: p -> v is an edge if only this environment separates them, and in every other one whatever
+    is connected to p is connected to v. Where the target is in doubt, both directions come out."""
+    pairs = _separated_only_in(separations, e)
+    for v in (h for h in latents if pairs and all(h in pair for pair in pairs)):
+        for p in (h for h in latents if frozenset((h, v)) in pairs):
+            if all(
+                frozenset((p, h)) in others
+                for f, others in enumerate(separations)
+                for h in latents
+                if f != e and frozenset((v, h)) in others
+            ):
+                yield p, v
+
+
+def algorithm_1(latents: Names, separations: Sequence[Separations]) -> set[frozenset[str]]:
+    """The skeleton of the latent graph."""
+    return {frozenset(edge) for e in range(len(separations)) for edge in _edges_cut(latents, separations, e)}
+
+
+def algorithm_2(latents: Names, separations: Sequence[Separations]) -> EssentialGraph:
+    """The skeleton, oriented. Edges that one environment cuts together point at their common end, its target. A target
+    has lost all its parents there, so its other edges point away from it, at further targets."""
+    cuts = [list(_edges_cut(latents, separations, e)) for e in range(len(separations))]
+    directed = [edge for cut in cuts if len({frozenset(edge) for edge in cut}) > 1 for edge in cut]
+    undirected = algorithm_1(latents, separations) - set(map(frozenset, directed))
+    for _, target in directed:
+        for pair in sorted((pair for pair in undirected if target in pair), key=sorted):
+            undirected.remove(pair)
+            directed.append((target, min(pair - {target})))
+    return EssentialGraph.ordered(latents, directed, ((min(pair), max(pair)) for pair in undirected))
+
+
+def estimate(evidence: CliqueFamilies, *, pure_children: bool) -> Estimate:
+    """The whole method: Theorem 4.8 if `pure_children`, else Theorem 4.3, and then Algorithm 2."""
+    children = theorem_4_8(evidence) if pure_children else theorem_4_3(evidence)
+    return Estimate(children, algorithm_2(tuple(children), latent_separations(evidence, children)))
