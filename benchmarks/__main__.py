@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
 
-SUITES = ["startup", "measurement", "dags"]
+SUITES = ["startup", "measurement", "dags", "proofs"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")

@@ -73,8 +73,9 @@ def test_queries_agree_with_the_truth_table(seed):
     costs = [(rng.randrange(SIZE), rng.random() < 0.5, rng.randrange(5)) for _ in range(14)]
     cost = {point: sum(weight for i, value, weight in costs if point[i] == value) for point in expected}
     least = minimise(search, [(space.bits[i] * (1 if value else -1), weight) for i, value, weight in costs])
-    assert least == min(cost.values(), default=None)
-    assert sorted(found.first for found in search.classes()) == [point for point in expected if cost[point] == least]
+    assert (least and least.cost) == min(cost.values(), default=None)
+    best = search.classes(least.attained if least else TRUE)
+    assert sorted(found.first for found in best) == [point for point in expected if cost[point] == least.cost]
 
 
 @pytest.mark.parametrize("seed", range(30))

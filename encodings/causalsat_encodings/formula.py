@@ -9,7 +9,8 @@ data, a tree of tuples, so it can be inspected, saved, turned into a circuit or 
     ("some", k, ((variable, domain), ...), formula)     at least k choices of the variables satisfy the formula
     ("property", name, term, ...)                       a named definition
 
-A domain is (name, term, ...). A term is a variable such as "?3", or None.
+A domain is (name, term, ...). A term is a variable such as "?3:h", where h is the name its author gave it, or one of
+the `CONSTANTS`.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ T = TypeVar("T", bound="Term")
 Definition = TypeVar("Definition", bound=Callable[..., "Formula"])
 
 _numbers = numbers()
+CONSTANTS: dict[Any, Any] = {constant: constant for constant in (None, *range(16))}
 
 
 class ClaimError(TypeError):
@@ -55,13 +57,22 @@ class Formula(Symbolic):
         return Formula(self.tree[1] if self.tree[0] == "not" else ("not", self.tree))
 
     def implies(self, other: Formula) -> Formula:
-        return ~self | other
+        return Implication(self, other)
 
     def iff(self, other: Formula) -> Formula:
         return self.implies(other) & checked(other).implies(self)
 
     def __eq__(self, other: object) -> NoReturn:
         raise ClaimError("compare formulas with `a.iff(b)`, not with `==` or `!=`")
+
+
+class Implication(Formula):
+    """It remembers its two sides, so that a claim can tell its assumptions from its conclusion."""
+
+    def __init__(self, premise: Formula, conclusion: Formula) -> None:
+        super().__init__((~premise | conclusion).tree)
+        self.premise = premise
+        self.conclusion = conclusion
 
 
 def checked(value: object) -> Formula:
@@ -87,14 +98,18 @@ ALWAYS = all_of([])
 NEVER = ~ALWAYS
 
 
-def new_variable() -> str:
-    return f"?{next(_numbers)}"
+def new_variable(label: str = "x") -> str:
+    return f"?{next(_numbers)}:{label}"
+
+
+def label_of(variable: str) -> str:
+    return variable.partition(":")[2]
 
 
 class Term(Symbolic):
     """A variable of some sort, such as a node or an observed variable."""
 
-    def __init__(self, sort: str, variable: str | None) -> None:
+    def __init__(self, sort: str, variable: str | int | None) -> None:
         self.sort = sort
         self.variable = variable
 
@@ -164,7 +179,9 @@ def _bind(among: Domain[T], body: Callable[..., Formula]) -> tuple[list[T], Form
     if not isinstance(among, Domain) or not callable(body):
         raise ClaimError("a quantifier takes a symbolic set and a function, as in for_all(m.latents, lambda h: ...)")
     needed = [parameter for parameter in signature(body).parameters.values() if parameter.default is parameter.empty]
-    terms = [among.element(new_variable()) for _ in needed]
+    terms = [among.element(new_variable(parameter.name)) for parameter in needed]
+    if not terms:
+        raise ClaimError("the function of a quantifier needs a parameter, as in lambda h: ...")
     return terms, checked(body(*terms))
 
 
@@ -274,9 +291,10 @@ def free_variables(tree: Tree) -> list[str]:
     return [variable for variable in dict.fromkeys(variables_in(tree)) if variable not in bound]
 
 
-def renumbered(tree: Tree) -> Tree:
+def renumbered(tree: Tree, *, labels: bool = False) -> Tree:
     """The tree with its variables numbered by first appearance, so that equal texts give equal trees."""
-    names = {variable: f"?v{i}" for i, variable in enumerate(dict.fromkeys(variables_in(tree)))}
+    variables = dict.fromkeys(variables_in(tree))
+    names = {variable: f"?v{i}:{label_of(variable) if labels else ''}" for i, variable in enumerate(variables)}
 
     def rename(part: Any) -> Any:
         return tuple(map(rename, part)) if isinstance(part, tuple) else names.get(part, part)

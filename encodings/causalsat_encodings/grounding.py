@@ -6,6 +6,9 @@ returns a table to expand the quantifier over. A domain too large to expand, suc
 - Where the quantifier asks for a witness, the witness is made of fresh inputs.
 - Where it denies that there is one, it becomes a `Denial`: a free literal, which the search corrects with one
   counterexample at a time.
+
+A domain with no bound at all returns None. Its quantifier becomes a `Question`, a free literal too, which the search
+must answer for each assignment by other means.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -14,10 +17,10 @@ from operator import itemgetter
 from typing import Any
 
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, constant
-from causalsat_encodings.formula import ClaimError, Tree, expand, free_variables, renumbered
+from causalsat_encodings.formula import CONSTANTS, ClaimError, Tree, expand, free_variables, renumbered
 from causalsat_encodings.relations import at_least
 
-Bindings = dict[str | None, Any]
+Bindings = dict[Any, Any]
 Ground = Callable[[Bindings], int]
 Guess = Callable[[Supply], tuple[Any, int]]  # from a supply of literals: a value, and "it is in the domain"
 
@@ -31,10 +34,15 @@ class Denial:
     bindings: Bindings
 
 
+class Question(Denial):
+    """Its literal must be true exactly if the quantifier has a witness."""
+
+
 class Grounder:
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
         self.denials: list[Denial] = []
+        self.questions: list[Question] = []
         self._memos: dict[tuple[Tree, bool], dict[Any, int]] = {}
         self._compiled: dict[tuple[Tree, bool], Ground] = {}
 
@@ -42,7 +50,7 @@ class Grounder:
         """The formula's literal. It may only be required to be true if `asserted`, and only to be false if not."""
         if (tree, asserted) not in self._compiled:
             self._compiled[tree, asserted] = self._compile(tree, asserted)
-        return self._compiled[tree, asserted]({None: None, **bindings})
+        return self._compiled[tree, asserted]({**CONSTANTS, **bindings})
 
     def witnessed(self, quantifier: Tree, bindings: Bindings, supply: Supply, *, asserted: bool) -> int:
         """The value made from this supply is a witness of a quantifier over a guessed domain."""
@@ -107,8 +115,8 @@ class Grounder:
         def instances(bindings: Bindings, depth: int) -> Iterator[int]:
             variable, members_of = domains[depth]
             members = members_of(bindings)
-            if callable(members):
-                raise ClaimError("subsets of observed variables can be quantified over, but not counted")
+            if members is None or callable(members):
+                raise ClaimError("graphs and sets of observed variables can be quantified over, but not counted")
             for bindings[variable], member in members.items():
                 if depth + 1 == len(domains):
                     yield circuit.both(member, inner(bindings))
@@ -121,8 +129,8 @@ class Grounder:
 
         def some(bindings: Bindings) -> int:
             members = members_of(bindings)
-            if callable(members):
-                return self._guess(quantifier, {None: None} | {name: bindings[name] for name in free}, asserted)
+            if members is None or callable(members):
+                return self._unexpanded(quantifier, {name: bindings[name] for name in free}, members, asserted)
             both, failures = circuit.both, []
             for bindings[variable], member in members.items():
                 literal = both(member, inner(bindings))
@@ -133,7 +141,10 @@ class Grounder:
 
         return some
 
-    def _guess(self, quantifier: Tree, bindings: Bindings, asserted: bool) -> int:
+    def _unexpanded(self, quantifier: Tree, bindings: Bindings, guess: Guess | None, asserted: bool) -> int:
+        if guess is None:
+            self.questions.append(Question(self.circuit.input(), quantifier, bindings))
+            return self.questions[-1].literal
         if asserted:
             return self.witnessed(quantifier, bindings, self.circuit.input, asserted=True)
         self.denials.append(Denial(self.circuit.input(), quantifier, bindings))

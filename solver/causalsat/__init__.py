@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from causalsat.api.claims import audit, prove, recheck
 from causalsat.api.evidence import models, solve
 from causalsat.api.graphs import check, compare, members, observe, separated
 from causalsat.api.inputs import load
@@ -12,6 +13,9 @@ from causalsat.values.errors import InputError
 from causalsat.values.shown import Shown
 
 if TYPE_CHECKING:
+    from causalsat.certificates.certifying import Recheck as Recheck
+    from causalsat.claims.proving import Proof as Proof
+    from causalsat.claims.proving import Proofs as Proofs
     from causalsat.dag.checking import DagCheck as DagCheck
     from causalsat.dag.comparing import Comparison as Comparison
     from causalsat.dag.model import Dag as Dag
@@ -23,12 +27,15 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "StoppedError",
+    "audit",
     "check",
     "compare",
     "load",
     "members",
     "models",
     "observe",
+    "prove",
+    "recheck",
     "separated",
     "solve",
 ]
@@ -42,6 +49,9 @@ _HOMES = {
     "MeasurementAnswer": "measurement.solving",
     "MeasurementCheck": "measurement.checking",
     "MeasurementModel": "measurement.model",
+    "Proof": "claims.proving",
+    "Proofs": "claims.proving",
+    "Recheck": "certificates.certifying",
 }
 
 Shown.renderer = render

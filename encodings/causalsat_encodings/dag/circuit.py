@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from causalsat_encodings.bitsets import members
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, memoized
-from causalsat_encodings.relations import Relation, Table, acyclic, ascending, table, transitive_closure
+from causalsat_encodings.grounding import Guess
+from causalsat_encodings.relations import Relation, Table, acyclic, ascending, equal, table, transitive_closure
 
 Target = int | None
 
@@ -72,6 +73,9 @@ class DagCircuit:
             return FALSE
         return -self._connections_given(target, given)[min(u, v)].get(max(u, v), FALSE)
 
+    def rewirings(self) -> Guess:
+        return lambda supply: any_dag(self.circuit, supply, self.present)
+
     @memoized
     def _connections_given(self, target: Target, given: int) -> Relation:
         return d_connections(self.circuit, self.parents_under(target), self.nodes_in(given))
@@ -113,6 +117,18 @@ def ordered_dag(circuit: Circuit, supply: Supply, present: Sequence[int]) -> tup
     edges = [table((u, circuit.both(supply(), present[v])) for u in range(v)) for v in nodes]
     rows = [[circuit.either(edges[v].get(u, FALSE), -present[v]) for u in nodes] for v in nodes]
     return DagCircuit(circuit, present, edges), ascending(circuit, rows)
+
+
+def same_parents(graph: DagCircuit, u: int, v: int) -> int:
+    nodes = range(len(graph.present))
+    return equal(graph.circuit, (graph.edge(w, u) for w in nodes), (graph.edge(w, v) for w in nodes))
+
+
+def interchangeable(graph: DagCircuit, u: int, v: int) -> int:
+    """Swapping the two nodes leaves the graph as it is."""
+    nodes = range(len(graph.present))
+    same_children = equal(graph.circuit, (graph.edge(u, w) for w in nodes), (graph.edge(v, w) for w in nodes))
+    return graph.circuit.both(same_parents(graph, u, v), same_children)
 
 
 def some_prefix(circuit: Circuit, supply: Supply, size: int) -> list[int]:

@@ -38,6 +38,15 @@ class SymbolicGraph(Term):
     def sources(self) -> Domain[Term]:
         return self.nodes.where(lambda v: self.parents(v).is_empty())
 
+    @property
+    def rewirings(self) -> Domain[SymbolicGraph]:
+        """Every DAG on the same nodes."""
+        return domain("rewirings", self.sibling, self)
+
+    def sibling(self, variable: str) -> SymbolicGraph:
+        """A variable for another graph on the same nodes."""
+        return SymbolicGraph("a graph", variable, self.node_sort.removesuffix(self.owner), self.owner)
+
     def parents(self, v: Term) -> Domain[Term]:
         return self.node_domain("parents", self.node(v))
 
@@ -51,7 +60,7 @@ class SymbolicGraph(Term):
 class World(Term, Generic[Graph]):
     """A graph under one intervention, or under none. The target has lost its incoming edges."""
 
-    def __init__(self, graph: Graph, variable: str | None) -> None:
+    def __init__(self, graph: Graph, variable: str | int | None) -> None:
         super().__init__(f"a world{graph.owner}", variable)
         self.graph = graph
 

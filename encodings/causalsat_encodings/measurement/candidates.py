@@ -114,6 +114,8 @@ class Candidates(Collection):
 
     def lemma(self, name: str, *arguments: int) -> int:
         """A consequence of being a maximal model of the family, whatever the arguments."""
+        if min(arguments) < 0:
+            raise LookupError(arguments)
         lemmas: dict[str, Any] = {"covers": self.covers, "explains": self.explains, "excludes": self.excludes}
         return int(lemmas[name](*arguments))
 

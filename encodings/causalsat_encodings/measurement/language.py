@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from causalsat_encodings.dag.language import SymbolicGraph, World
 from causalsat_encodings.formula import Domain, Formula, Term, atom, domain, of_sort
 
@@ -27,6 +29,28 @@ class Environment(World["SymbolicModel"]):
     def dependent(self, x: Term, y: Term) -> Formula:
         """The observed variables are d-connected given nothing: they are joined in the dependency graph, or equal."""
         return atom("dependent", self.graph, self, of_sort(OBSERVED, x), of_sort(OBSERVED, y))
+
+    def independent_given(self, x: Term, y: Term, given: Subset) -> Formula:
+        """The observed variables are d-separated. That is false if they are equal or if either is among those given."""
+        return atom(
+            "independent_given", self.graph, self, of_sort(OBSERVED, x), of_sort(OBSERVED, y), of_sort(SUBSET, given)
+        )
+
+
+class Collection(Term):
+    """A variable that stands for a set of observed variables for each latent of a model. Some may be empty."""
+
+    def __init__(self, model: SymbolicModel, variable: str) -> None:
+        super().__init__("a collection", variable)
+        self._model = model
+
+    def member(self, h: Term) -> Domain[Term]:
+        return domain("member", _observed, self, self._model.node(h))
+
+
+def numbered(number: int) -> Term:
+    """The observed variable X1, X2, ... with this number. It means something only where there are that many."""
+    return Term(OBSERVED, number - 1)
 
 
 class SymbolicModel(SymbolicGraph):
@@ -76,3 +100,16 @@ class SymbolicModel(SymbolicGraph):
     def blocks(self) -> Domain[Subset]:
         """The sets of observed variables that never part twins, which are variables with the same parents."""
         return domain("blocks", Subset, self)
+
+    @property
+    def collections(self) -> Domain[Collection]:
+        """Every choice of one block for each latent."""
+        return domain("collections", lambda variable: Collection(self, variable), self)
+
+    def rivals(self, kind: Literal["bounded_rivals", "small_rivals", "large_rivals"]) -> Domain[SymbolicModel]:
+        """Other models on the same observed variables. `rivals.determined` says which each kind holds."""
+        return domain(kind, SymbolicModel, self)
+
+    def renamings(self, other: SymbolicModel) -> Domain[SymbolicGraph]:
+        """The other's latent graph on this model's latents, in each way to pair off latents with the same children."""
+        return domain("renamings", self.sibling, self, of_sort(self.sort, other))

@@ -48,7 +48,14 @@ def _print(text: str) -> None:
 
 
 def exit_code(answer: Shown) -> int:
-    return CUT_SHORT if getattr(answer, "stopped", None) else ANSWERED
+    verdict = None if getattr(answer, "is_audit", False) else getattr(answer, "verdict", None)
+    if verdict in ("refuted", "vacuous", "rejected"):
+        return REFUTED
+    return CUT_SHORT if getattr(answer, "stopped", None) or verdict in ("unknown", "proof-only") else ANSWERED
+
+
+def _is_certified(answer: Shown) -> bool:
+    return any(getattr(one, "certificate", None) for one in getattr(answer, "proofs", [answer]))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -71,4 +78,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments.json:
             _print(json.dumps({"verdict": "unknown", "stopped": reason}))
         return CUT_SHORT
+    if getattr(arguments, "certificate", None) and not _is_certified(answer):
+        _complain("no certificate was written, because there is no finished proof to save")
     return exit_code(answer)

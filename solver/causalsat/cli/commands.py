@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable
 from typing import Any
 
+from causalsat.api.claims import audit, prove, recheck
 from causalsat.api.evidence import solve
 from causalsat.api.graphs import check, compare, observe
 from causalsat.api.inputs import Limit
@@ -54,7 +55,13 @@ def parser() -> ArgumentParser:
         "Which models fit the evidence? Is there exactly one? What do all of them share?",
         "examples/example-10.yaml --list all",
         lambda a: solve(
-            a.evidence, assume=dict(a.assume), max_latents=a.max_latents, limit=a.list, count=a.count, **_limits(a)
+            a.evidence,
+            assume=dict(a.assume),
+            max_latents=a.max_latents,
+            limit=a.list,
+            count=a.count,
+            certificate=a.certificate,
+            **_limits(a),
         ),
     )
     one.add_argument("evidence", help="a document, or - for standard input")
@@ -63,6 +70,7 @@ def parser() -> ArgumentParser:
     one.add_argument(
         "--assume", type=setting, action="append", default=[], metavar="NAME", help='NAME, "not NAME" or NAME=any'
     )
+    one.add_argument("--certificate", metavar="PATH", help="save a proof that there are no other models")
     one.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
 
     one = command(
@@ -126,4 +134,46 @@ def parser() -> ArgumentParser:
         lambda a: observe(a.model, timeout=a.timeout),
     )
     one.add_argument("model", help="a document, or - for standard input")
+
+    def scope(one: ArgumentParser) -> None:
+        one.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")
+        one.add_argument("--observed", type=int, metavar="N", help="the most observed variables (default: any number)")
+
+    one = command(
+        "prove",
+        "Does this claim hold in this scope? If not, what is the smallest counterexample?",
+        '--assume maximal --assume single_source --show "not has_imaginary_subset" --latents 6',
+        lambda a: prove(
+            a.claims,
+            assume=a.assume,
+            show=a.show,
+            latents=a.latents,
+            observed=a.observed,
+            limit=a.list,
+            unneeded=a.unneeded,
+            save=a.save,
+            certificate=a.certificate,
+            **_limits(a),
+        ),
+    )
+    one.add_argument("claims", nargs="?", help="a Python file of claims, which is run")
+    one.add_argument("--assume", action="append", default=[], metavar="NAME", help='a property, or "not NAME"')
+    one.add_argument("--show", metavar="NAME", help='the conclusion: a property, or "not NAME"')
+    scope(one)
+    one.add_argument("--list", type=limit, default=1, metavar="N|all", help="how many counterexamples to list")
+    one.add_argument("--unneeded", action="store_true", help="find assumptions that the claim can do without")
+    one.add_argument("--save", metavar="PATH", help="save the counterexample as a model document")
+    one.add_argument("--certificate", metavar="PATH", help="save a proof, if the claim holds")
+
+    one = command(
+        "audit",
+        "Which statements of the papers hold?",
+        "ja/lemma-E.5",
+        lambda a: audit(a.only, latents=a.latents, observed=a.observed, **_limits(a)),
+    )
+    one.add_argument("only", nargs="*", metavar="ID", help="statements to check, with their repairs (default: all)")
+    scope(one)
+
+    one = command("recheck", "Is this saved proof valid?", "proof.zip", lambda a: recheck(a.bundle, **_limits(a)))
+    one.add_argument("bundle", metavar="certificate", help="a file that --certificate wrote")
     return root

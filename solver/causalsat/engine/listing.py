@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Generic, Literal
 
 from causalsat.engine.budget import Budget
+from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.engine.space import Model, ModelClass
 from causalsat.values.names import plural
@@ -23,6 +24,7 @@ class Listing(Generic[Model]):
     listed: list[list[Model]] = field(default_factory=list)  # by class
     at_least: int = 0
     exhausted: bool = False
+    trace: Trace | None = None
 
     def fill(self, search: Search[Model], *, count: bool, meanwhile: Callable[[], None] = lambda: None) -> None:
         """List up to the limit: one model from each class first, then their other members.
@@ -37,6 +39,8 @@ class Listing(Generic[Model]):
             wanted = None if count or self.limit is None else max(self.limit + 1, FIRST_FEW)
             self._gather(islice(classes, wanted and wanted - len(self.classes)), search.budget)
             self.exhausted = len(self.classes) != wanted
+            if self.exhausted:
+                self.trace = Trace((tuple(search.lemmas),), tuple(found.first for found in self.classes))
             others = ((own, other) for own, found in zip(self.listed, self.classes) for other in found.others())
             for own, other in search.budget.take(others, self.limit and self.limit - len(self.listed)):
                 own.append(other)

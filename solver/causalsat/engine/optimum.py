@@ -1,14 +1,23 @@
 """The models of least cost, by the core-guided algorithm OLL (Morgado, Dodaro and Marques-Silva, 2014)."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from causalsat.engine.search import Search
 from causalsat_encodings.relations import at_most
 
 
-def minimise(search: Search[Any], costs: Iterable[tuple[int, int]]) -> int | None:
-    """The least total weight of true literals, or None if there is no model. The search then keeps only such models.
+@dataclass(frozen=True)
+class Optimum:
+    """The least cost, and a literal that some extension of a model makes true exactly if the model has that cost."""
+
+    cost: int
+    attained: int
+
+
+def minimise(search: Search[Any], costs: Iterable[tuple[int, int]], *assumed: int) -> Optimum | None:
+    """The least total weight of true literals, or None if there is no model.
 
     Each core shows that one of its wishes must be given up. That is paid for at once, and replaced by the wish that no
     more than one is.
@@ -25,7 +34,7 @@ def minimise(search: Search[Any], costs: Iterable[tuple[int, int]]) -> int | Non
         if weight:
             wishes[-literal] = wishes.get(-literal, 0) + weight
     paid = 0
-    while search.find(*wishes) is None:
+    while search.find(*assumed, *wishes) is None:
         core = [wish for wish in wishes if wish in search.core]
         if not core:
             return None
@@ -38,6 +47,4 @@ def minimise(search: Search[Any], costs: Iterable[tuple[int, int]]) -> int | Non
             if wish in next_best:
                 tolerate(*next_best[wish], weight)
         tolerate([-wish for wish in core], 1, weight)
-    for wish in wishes:
-        search.require(wish)
-    return paid
+    return Optimum(paid, search.circuit.all([*assumed, *wishes]))

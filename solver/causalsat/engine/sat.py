@@ -41,3 +41,7 @@ class Sat:
     def core(self, assumed: Sequence[int]) -> set[int]:
         """After a solve that found no model: assumptions that are enough to exclude one."""
         return set(pysolvers.cadical195_core(self._solver.cadical, list(assumed)) or ())
+
+    def proof(self) -> list[str]:
+        """The steps so far, as lines of DRAT."""
+        return list(self._solver.get_proof())

@@ -44,9 +44,10 @@ class Search(Generic[Model]):
             reasons = dict.fromkeys(self.space.broken_lemmas(assignment))
             if not reasons:
                 return assignment
-            confirm(reasons.keys() - self.lemmas.keys(), "a lemma in force was broken")
-            self.lemmas |= reasons
-            for reason in reasons:
+            new = [reason for reason in reasons if reason not in self.lemmas]
+            confirm(new, "a lemma in force was broken")
+            for reason in new:
+                self.lemmas[reason] = None
                 self.require(self.space.lemma(reason))
         self.core = self._sat.core(assumed)
         return None

@@ -49,6 +49,10 @@ class Space(Generic[Model]):
         """The class of models that an accepted assignment stands for. Only listing and the backbone ask."""
         raise NotImplementedError
 
+    def class_of(self, model: Model) -> ModelClass[Model]:
+        """The class of a model from elsewhere, which must pass the direct check. Only certificates ask."""
+        raise NotImplementedError
+
     def stands_for(self, model: Model) -> int:
         """The literal "the assignment stands for this model's class". Only listing asks."""
         raise NotImplementedError

@@ -14,19 +14,34 @@ def name_of(location: Location) -> str:
     return "standard input" if location == "-" else os.fspath(location)
 
 
-def read_text(location: Location) -> str:
-    """The text of a UTF-8 file, or of standard input for `-`."""
+def read_bytes(location: Location, most: int = MAX_BYTES) -> bytes:
+    """The content of a file, or of standard input for `-`."""
+    data = bytearray()
     try:
         with open(sys.stdin.fileno() if location == "-" else location, "rb", closefd=location != "-") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{name_of(location)}: the file is larger than the limit of {MAX_BYTES >> 20} MB")
-        return data.decode("utf-8-sig")
+            while len(data) <= most and (chunk := file.read(2**22)):
+                data += chunk
     except OSError as error:
         raise InputError(f"{name_of(location)}: cannot read the file: {error.strerror}") from None
+    if len(data) > most:
+        raise InputError(f"{name_of(location)}: the file is larger than the limit of {most >> 20:,} MB")
+    return bytes(data)
+
+
+def read_text(location: Location, most: int = MAX_BYTES) -> str:
+    try:
+        return read_bytes(location, most).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name_of(location)}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+def require_writable(*locations: Location | None) -> None:
+    """Refuse, before the work is done, a place where its result could not be saved."""
+    for path in (Path(location) for location in locations if location is not None):
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            cause = "it is a folder" if path.is_dir() else "its folder is missing, or not writable"
+            raise InputError(f"{path}: cannot write the file: {cause}")
 
 
 def write_whole(location: Location, content: str | bytes) -> None:

@@ -15,7 +15,7 @@ from causalsat.values.errors import confirm
 from causalsat.values.names import Edge, Names
 from causalsat.values.shown import Shown
 from causalsat_encodings.bitsets import in_order
-from causalsat_encodings.circuit import TRUE, Assignment
+from causalsat_encodings.circuit import FALSE, TRUE, Assignment
 from causalsat_encodings.measurement.collections import Collection
 from causalsat_encodings.measurement.graphs import Family
 
@@ -72,7 +72,8 @@ class CompleteCollections(Space[tuple[int, ...]]):
 def smallest_complete_collections(family: Family, budget: Budget, limit: int | None) -> Listing[tuple[int, ...]]:
     space = CompleteCollections(family, family.maximal_valid_subsets(), budget)
     search = Search(space)
-    minimise(search, ((chosen, 1) for chosen in space.collection.chosen if chosen != TRUE))
+    smallest = minimise(search, ((chosen, 1) for chosen in space.collection.chosen if chosen != TRUE))
+    search.require(smallest.attained if smallest else FALSE)
     listing: Listing[tuple[int, ...]] = Listing(limit)
     listing.fill(search, count=False)
     return listing

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from causalsat.engine.backbone import Status, backbone
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Listing, Verdict
+from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.measurement.diagnosis import Diagnosis, diagnose
 from causalsat.measurement.evidence import CliqueFamilies
@@ -55,6 +56,8 @@ class MeasurementAnswer(Shown):
     links: tuple[Link, ...]
     diagnosis: Diagnosis | None
     stopped: str | None
+    certificate: str | None = None
+    trace: Trace | None = field(default=None, repr=False, compare=False)
 
 
 class _Shared:
@@ -125,6 +128,7 @@ def solve(evidence: CliqueFamilies, budget: Budget, *, limit: int | None, count:
         links=tuple(shared.links(names)),
         diagnosis=diagnose(evidence, budget) if listing.verdict == "inconsistent" else None,
         stopped=budget.stopped,
+        trace=listing.trace,
     )
 
 

@@ -139,13 +139,14 @@ class MaximalModels(FitSpace):
     def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
         parents, _ = self._candidates.latent_graph(assignment)
         rows, parent_sets = relabelled(self._candidates.subsets, parents, list(parents))
-        model = self._checked(MeasurementModel.from_bitsets(self.evidence.observed, rows, parent_sets))
+        return self.class_of(MeasurementModel.from_bitsets(self.evidence.observed, rows, parent_sets))
 
+    def class_of(self, model: MeasurementModel) -> ModelClass[MeasurementModel]:
         def others() -> Iterator[MeasurementModel]:
             for graph in islice(isolated_class(model.graph), 1, None):
                 yield self._checked(MeasurementModel(model.children, graph.edges))
 
-        return ModelClass(model, isolated_class_size(model.graph), others)
+        return ModelClass(self._checked(model), isolated_class_size(model.graph), others)
 
     def stands_for(self, model: MeasurementModel) -> int:
         return spells(self.circuit, self._candidates.chosen, bitset_of(self._index[row] for row in model.rows))
@@ -177,19 +178,22 @@ class BoundedModels(FitSpace):
         for name, value in assumptions.properties.items():
             self._assume(name, value)
 
-    def _class_of(self, model: MeasurementModel) -> list[MeasurementModel]:
+    def _members(self, model: MeasurementModel) -> list[MeasurementModel]:
         members = (MeasurementModel(model.children, graph.edges) for graph in isolated_class(model.graph))
         return list(dict.fromkeys(map(canonical, members)))
 
     def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
-        found = self._class_of(decoded(self.model, assignment, self.evidence.observed))
+        return self.class_of(decoded(self.model, assignment, self.evidence.observed))
+
+    def class_of(self, model: MeasurementModel) -> ModelClass[MeasurementModel]:
+        found = self._members(model)
         return ModelClass(self._checked(found[0]), len(found), lambda: map(self._checked, found[1:]))
 
     def stands_for(self, model: MeasurementModel) -> int:
         rows = sorted(model.rows, reverse=True)
         return self.circuit.any(
             self._slots.holds_exactly(rows, parents)
-            for member in self._class_of(model)
+            for member in self._members(model)
             for parents in labellings(member, rows)
         )
 

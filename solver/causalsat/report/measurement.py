@@ -9,7 +9,7 @@ from causalsat.measurement.diagnosis import Diagnosis
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.solving import Link, MeasurementAnswer
 from causalsat.report import json_of, lines_of
-from causalsat.report.prose import arrow, cut_short, headline, section, shortened, table
+from causalsat.report.prose import arrow, certificate_lines, cut_short, headline, section, shortened, table
 from causalsat.values.names import braces, lists, plural
 
 MEANINGS = {
@@ -37,6 +37,10 @@ def assumption_lines(assumptions: Mapping[str, bool]) -> Iterator[str]:
 
 def latents_scope(bound: int | None) -> str:
     return "any number of latents" if bound is None else f"at most {plural(bound, 'latent')}"
+
+
+def scope_lines(assumptions: Mapping[str, bool], bound: int | None) -> Iterator[str]:
+    return section(f"Scope: {latents_scope(bound)}. Assuming that", assumption_lines(assumptions))
 
 
 def scope_json(bound: int | None) -> dict[str, Any]:
@@ -136,9 +140,8 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[str]:
     if answer.models:
         yield "A latent is a hidden cause. Its children are the observed variables that it causes directly."
     yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else _models_lines(answer)
-    yield from section(
-        f"Scope: {latents_scope(answer.max_latents)}. Assuming that", assumption_lines(answer.assumptions)
-    )
+    yield from scope_lines(answer.assumptions, answer.max_latents)
+    yield from certificate_lines(answer.certificate)
 
 
 def _diagnosis_json(diagnosis: Diagnosis) -> dict[str, Any]:
@@ -170,6 +173,7 @@ def answer_json(answer: MeasurementAnswer) -> dict[str, Any]:
         "latents": [{"name": one.name, "children": list(one.children), "status": one.status} for one in answer.latents],
         "links": [{**vars(link), "latents": list(link.latents)} for link in answer.links],
         **(_diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
+        "certificate": answer.certificate,
         "stopped": answer.stopped,
     }
 

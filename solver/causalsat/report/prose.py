@@ -46,3 +46,8 @@ def headline(verdict: str, count: int | None, at_least: int, noun: str = "model"
 def cut_short(stopped: str | None) -> Iterator[str]:
     if stopped:
         yield f"The work ended early, because {stopped}. What stands here was established before that."
+
+
+def certificate_lines(path: str | None) -> Iterator[str]:
+    if path:
+        yield from ("", f"A certificate is saved as {path}; `causalsat recheck` verifies it.")

@@ -8,8 +8,12 @@ class InputError(ValueError):
 class UnsoundError(AssertionError):
     """A search and a direct check disagree. This is a fault in causalsat, and no answer is given."""
 
+    def __init__(self, what: str) -> None:
+        super().__init__(f"internal check failed: {what}")
+        self.what = what
+
 
 def confirm(condition: object, what: str) -> None:
     """Like `assert`, but never switched off."""
     if not condition:
-        raise UnsoundError(f"internal check failed: {what}")
+        raise UnsoundError(what)

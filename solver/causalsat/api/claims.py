@@ -1,0 +1,140 @@
+"""The verbs about claims and certificates."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from causalsat.api.inputs import Limit, as_limit
+from causalsat.engine.budget import Budget, Progress
+from causalsat.formats.files import Location, require_writable, write_whole
+from causalsat.values.errors import InputError
+from causalsat.values.names import unknown
+
+if TYPE_CHECKING:
+    from causalsat.certificates.certifying import Recheck
+    from causalsat.claims.claim import Claim
+    from causalsat.claims.proving import Proof, Proofs
+    from causalsat.measurement.solving import MeasurementAnswer
+
+    Certifiable = TypeVar("Certifiable", Proof, MeasurementAnswer)
+
+
+def certified(answer: Certifiable, subject: Any, location: Location | None, budget: Budget) -> Certifiable:
+    """The answer, with its certificate written if one is wanted and the search finished."""
+    if location is None or answer.trace is None:
+        return answer
+    from causalsat.certificates.certifying import certify
+
+    with budget.guard():
+        certify(subject, answer.trace, location, budget)
+        return replace(answer, certificate=os.fspath(location))
+    return replace(answer, stopped=budget.stopped)
+
+
+def _suffixed(location: Location, suffix: object) -> Path:
+    path = Path(location)
+    return path.with_name(f"{path.stem}-{re.sub(r'[^A-Za-z0-9._-]', '_', str(suffix))}{path.suffix}")
+
+
+def _save(proof: Proof, location: Location) -> None:
+    import json
+
+    for number, model in enumerate(proof.counterexample, 1):
+        text = json.dumps(model.to_json()) if Path(location).suffix.lower() == ".json" else str(model)
+        write_whole(location if number == 1 else _suffixed(location, number), text + "\n")
+
+
+def prove(
+    claims: Claim | Iterable[Claim] | Location | None = None,
+    *,
+    assume: Iterable[str] = (),
+    show: str | None = None,
+    latents: int | None = None,
+    observed: int | None = None,
+    limit: Limit = 1,
+    unneeded: bool = False,
+    save: Location | None = None,
+    certificate: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Proof | Proofs:
+    """Whether a claim holds in a scope, or else a smallest counterexample.
+
+    Give a claim, several, a Python file of them, or the names of properties to `assume` and to `show`. `latents`, which
+    also bounds a graph's nodes, and `observed` override the claims' own scopes. A counterexample is written to `save`,
+    and a proof to `certificate`; with several claims, each claim's name is added to the file's.
+    """
+    from causalsat.claims import proving
+    from causalsat.claims.claim import Claim, one_line_claim
+    from causalsat.formats.claims import read_claims
+
+    budget, assume = Budget(timeout, progress), [assume] if isinstance(assume, str) else list(assume)
+    if (claims is None) == (show is None) or (assume and show is None):
+        raise InputError("give either a file of claims, or --show with any number of --assume")
+    require_writable(save, certificate)
+    source = one_line_claim(assume, show) if show is not None else claims
+    listed = (
+        read_claims(source)
+        if isinstance(source, str | os.PathLike)
+        else [source]
+        if isinstance(source, Claim)
+        else list(source or ())
+    )
+    if not listed or not all(isinstance(one, Claim) for one in listed):
+        raise InputError("expected one or more claims; mark each function with @claim")
+    listed = [replace(one, scope=one.scope.updated(latents, observed)) for one in listed]
+    proving.require_provable(listed)
+
+    def run(one: Claim) -> Proof:
+        def own(location: Location | None) -> Location | None:
+            return _suffixed(location, one.name) if location is not None and len(listed) > 1 else location
+
+        proof = proving.prove(one, budget, limit=as_limit(limit), unneeded=unneeded)
+        if (path := own(save)) is not None:
+            _save(proof, path)
+        return certified(proof, one, own(certificate), budget)
+
+    return run(listed[0]) if isinstance(source, Claim) else proving.Proofs(tuple(map(run, listed)))
+
+
+def audit(
+    only: Iterable[str] = (),
+    *,
+    latents: int | None = None,
+    observed: int | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Proofs:
+    """Which published statements hold. `only` picks some by id; an id also picks its repairs and other readings."""
+    from causalsat.claims import proving
+    from causalsat.claims.catalogue import OMITTED, catalogue
+
+    budget, every = Budget(timeout, progress), catalogue()
+    wanted = [only] if isinstance(only, str) else list(only)
+
+    def picks(prefix: str, name: str) -> bool:
+        return f"{name}/".casefold().startswith(f"{prefix.rstrip('/')}/".casefold())
+
+    def is_wanted(name: str) -> bool:
+        return not wanted or any(picks(prefix, name) for prefix in wanted)
+
+    names = [*(one.name for one in every), *OMITTED]
+    for prefix in wanted:
+        if not any(picks(prefix, name) for name in names):
+            raise InputError(unknown("statement", prefix, names))
+    listed = [replace(one, scope=one.scope.updated(latents, observed)) for one in every if is_wanted(one.name)]
+    proving.require_provable(listed)
+    omitted = tuple(entry for entry in OMITTED.items() if is_wanted(entry[0]))
+    return proving.Proofs(tuple(proving.prove(one, budget) for one in listed), omitted, is_audit=True)
+
+
+def recheck(certificate: Location, *, timeout: float | None = None, progress: Progress | None = None) -> Recheck:
+    """Whether a saved proof is valid, and is a proof of the problem that it names. No code in it is run."""
+    from causalsat.certificates import certifying
+
+    return certifying.recheck(certificate, Budget(timeout, progress))

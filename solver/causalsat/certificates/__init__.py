@@ -1,0 +1,1 @@
+"""Saved proofs of an answer, and their checking."""

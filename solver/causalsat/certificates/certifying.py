@@ -1,0 +1,83 @@
+"""Making a certificate from a finished search, and checking one."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from causalsat.certificates.bundle import Bundle, DamagedError, Part, read_bundle, write_bundle
+from causalsat.certificates.problems import ENCODING, problem_of, subject_from_data
+from causalsat.engine.budget import Budget
+from causalsat.engine.proofs import Trace, dimacs, fault_in, final_formula, refutation
+from causalsat.formats.claims import as_tuples
+from causalsat.formats.documents import from_data, to_data
+from causalsat.formats.files import Location
+from causalsat.values.errors import UnsoundError
+from causalsat.values.shown import Shown
+
+Finding = Literal["valid", "rejected", "proof-only", "unknown"]
+
+
+def certify(subject: Any, trace: Trace, location: Location, budget: Budget) -> None:
+    problem, parts = problem_of(subject), []
+    budget.report("writing the certificate")
+    for space, lemmas in zip(problem.spaces(budget), trace.lemmas, strict=True):
+        formula = final_formula(space, lemmas, problem.listed(trace.models))
+        parts.append(Part(list(lemmas), dimacs(formula), refutation(formula, space)))
+    verdict, count = problem.conclusion(trace.models, budget)
+    write_bundle(Bundle(ENCODING, verdict, problem.to_data(), list(map(to_data, trace.models)), count, parts), location)
+
+
+@dataclass(frozen=True)
+class Recheck(Shown):
+    """`certified` is the verdict that the certificate states of its `subject`, a claim or some evidence.
+
+    "proof-only" means that the proofs refute the formulas, but that another version of the encoding made those, so
+    they could not be derived again from the subject.
+    """
+
+    topic = "certificates"
+    verdict: Finding
+    reason: str | None = None
+    subject: Any = None
+    certified: str | None = None
+    count: int | None = None
+    stopped: str | None = None
+
+
+def _fault_in_derivation(bundle: Bundle, subject: Any, budget: Budget) -> str | None:
+    problem, models = problem_of(subject), list(map(from_data, bundle.models))
+    if problem.conclusion(models, budget) != (bundle.verdict, bundle.count):
+        return "the verdict or the count does not follow from the models listed"
+    parts = iter(bundle.parts)
+    for number, space in enumerate(problem.spaces(budget), 1):
+        if (part := next(parts, None)) is None:
+            return f"part {number} of the scope has no proof"
+        if dimacs(final_formula(space, as_tuples(part.lemmas), problem.listed(models))).split() != part.formula.split():
+            return f"formula {number} is not what this problem and these models encode to"
+    return "there are more formulas than the problem has parts" if next(parts, None) else None
+
+
+def _fault_in_proofs(bundle: Bundle, budget: Budget) -> str | None:
+    for number, part in enumerate(bundle.parts, 1):
+        budget.report(f"checking proof {number} of {len(bundle.parts)}")
+        if fault := fault_in(part.formula, part.proof, budget):
+            return f"proof {number} is not valid: {fault}"
+    return None if bundle.parts else "it holds no proof"
+
+
+def recheck(location: Location, budget: Budget) -> Recheck:
+    try:
+        bundle = read_bundle(location)
+    except DamagedError as error:
+        return Recheck("rejected", str(error))
+    with budget.guard():
+        try:
+            subject, current = subject_from_data(bundle.problem), bundle.encoding == ENCODING
+            fault = _fault_in_derivation(bundle, subject, budget) if current else None
+        except UnsoundError as error:
+            return Recheck("rejected", error.what)
+        except (ValueError, TypeError, LookupError, AttributeError, RuntimeError, StopIteration) as error:
+            return Recheck("rejected", f"its problem, models or lemmas make no sense: {error}")
+        if fault := fault or _fault_in_proofs(bundle, budget):
+            return Recheck("rejected", fault)
+        return Recheck("valid" if current else "proof-only", None, subject, str(bundle.verdict), bundle.count)
+    return Recheck("unknown", stopped=budget.stopped)

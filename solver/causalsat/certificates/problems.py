@@ -1,0 +1,82 @@
+"""What a certificate can be about: the spaces that must be shown empty, and the direct check on the models kept.
+
+A problem gives new `spaces`, one for each part of the certificate; the models whose classes are `listed`, and so
+excluded from each formula; and the `conclusion`, a verdict and a count, that follows once every part is refuted. That
+raises if a model fails its direct check.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from causalsat.claims.claim import Claim
+from causalsat.claims.evaluation import Evaluation
+from causalsat.claims.proving import spaces
+from causalsat.claims.spaces import space_class
+from causalsat.engine.budget import Budget
+from causalsat.engine.listing import Listing
+from causalsat.engine.space import Space
+from causalsat.formats.claims import claim_from_data, claim_to_data
+from causalsat.formats.documents import from_data, to_data
+from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.measurement.spaces import space_for
+from causalsat.values.errors import confirm
+
+# Raise this whenever any problem comes to be encoded as another formula. A test notices when that is due.
+ENCODING = 1
+
+
+class Evidence:
+    """The models are one from each class, and the one formula says that there is no other class."""
+
+    def __init__(self, evidence: CliqueFamilies) -> None:
+        evidence.assumptions.require_solvable()
+        self.subject = evidence
+
+    def to_data(self) -> dict[str, Any]:
+        return {"evidence": to_data(self.subject)}
+
+    def spaces(self, budget: Budget) -> Iterator[Space[Any]]:
+        yield space_for(self.subject, budget)
+
+    def listed(self, models: Sequence[Any]) -> Sequence[Any]:
+        return models
+
+    def conclusion(self, models: Sequence[Any], budget: Budget) -> tuple[str, int | None]:
+        (space,) = self.spaces(budget)
+        classes = list(map(space.class_of, models))
+        confirm(len(set(map(space.stands_for, models))) == len(models), "a class is listed twice")
+        listing = Listing(0, classes, at_least=sum(one.size for one in classes), exhausted=True)
+        return listing.verdict, listing.count
+
+
+class Holding:
+    """The formulas say that there is no counterexample of any size. The models meet the assumptions."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.subject = claim
+
+    def to_data(self) -> dict[str, Any]:
+        return {"claim": claim_to_data(self.subject)}
+
+    def spaces(self, budget: Budget) -> Iterator[Space[Any]]:
+        return spaces(self.subject, budget)
+
+    def listed(self, models: Sequence[Any]) -> Sequence[Any]:
+        return ()
+
+    def conclusion(self, models: Sequence[Any], budget: Budget) -> tuple[str, int | None]:
+        claim, kind = self.subject, space_class(self.subject)
+        bindings = kind.bindings(claim, tuple(models), budget)
+        confirm(kind.in_scope(claim, tuple(models)), "the example is outside the scope")
+        confirm(
+            Evaluation(budget.check).holds(("and", *claim.assumptions), bindings), "the example fails an assumption"
+        )
+        return "holds", None
+
+
+def problem_of(subject: Any) -> Evidence | Holding:
+    return Holding(subject) if isinstance(subject, Claim) else Evidence(subject)
+
+
+def subject_from_data(data: dict[str, Any]) -> Any:
+    return claim_from_data(data["claim"]) if "claim" in data else from_data(data["evidence"])

@@ -1,0 +1,24 @@
+"""Published statements, written in the claim language. No verdict is stored: each is computed on every run.
+
+A plain id is the statement as printed. A suffix marks a repair or another reading.
+"""
+
+from causalsat.claims.catalogue import bipartite, equivalence, examples, latent_graph
+from causalsat.claims.claim import Claim, claims_in
+from causalsat.values.names import natural
+
+_PATHS = "it is about single paths, and the language quantifies over nodes, sets and graphs, not over paths"
+_DISTRIBUTIONS = "it is about distributions, not graphs"
+OMITTED = {
+    **{f"ja/lemma-{number}": _PATHS for number in ("D.1", "D.2", "D.3", "D.4", "F.5", "F.6")},
+    **{f"ja/proposition-{number}": _PATHS for number in ("D.5", "D.6")},
+    **{f"ja/example-{number}": _DISTRIBUTIONS for number in (3, 4, 5, 6)},
+    **{f"ja/example-{number}": "it is about one figure, which the text does not determine" for number in (2, 11, 13)},
+}
+
+
+def catalogue() -> list[Claim]:
+    every = [one for module in (bipartite, latent_graph, equivalence, examples) for one in claims_in(vars(module))]
+    return sorted(
+        every, key=lambda one: (one.name.split("/")[0] != "ja", natural(one.name.partition("-")[2]), one.name)
+    )

@@ -1,0 +1,178 @@
+"""`prove`: search each size in scope for a counterexample, the smallest first."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from causalsat.claims.claim import Claim
+from causalsat.claims.concrete import ConcreteModel
+from causalsat.claims.evaluation import Evaluation
+from causalsat.claims.spaces import Counterexamples, Models, space_class
+from causalsat.engine.budget import Budget
+from causalsat.engine.optimum import minimise
+from causalsat.engine.proofs import Trace
+from causalsat.engine.search import Search
+from causalsat.engine.space import Reason
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Shown
+from causalsat_encodings.circuit import FALSE, MAX_GATES, TRUE, TooLargeError
+from causalsat_encodings.formula import ClaimError, Tree
+
+Outcome = Literal["holds", "refuted", "vacuous", "unknown"]
+QUICK_GATES = 10_000
+TIDYING_EFFORT = 10_000_000
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A model for each of the claim's variables, and why the conclusion fails: values for its variables, or reasons."""
+
+    models: Models
+    witnesses: tuple[tuple[str, Any], ...]
+
+    @property
+    def with_rivals(self) -> Models:
+        return (*self.models, *(value.model for _, value in self.witnesses if isinstance(value, ConcreteModel)))
+
+
+@dataclass(frozen=True)
+class Proof(Shown):
+    """`searched` is the size up to which there is no counterexample. `example` meets the assumptions.
+
+    The first counterexample has the fewest latents or nodes, then observed variables, and few edges. If asked
+    for, `unneeded` holds assumptions that can be left out together, with the claim still holding in this scope.
+    """
+
+    topic = "claims"
+    claim: Claim
+    verdict: Outcome = "unknown"
+    searched: int = 0
+    counterexamples: tuple[Counterexample, ...] = ()
+    example: Models | None = None
+    unneeded: tuple[Tree, ...] | None = None
+    stopped: str | None = None
+    certificate: str | None = None
+    trace: Trace | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def counterexample(self) -> Models:
+        """The first counterexample's models, followed by any rival that it takes to refute the claim."""
+        return self.counterexamples[0].with_rivals if self.counterexamples else ()
+
+
+@dataclass(frozen=True)
+class Proofs(Shown):
+    """Several claims. `omitted` says, of statements that the language cannot express, why not."""
+
+    topic = "claims"
+    proofs: tuple[Proof, ...]
+    omitted: tuple[tuple[str, str], ...] = ()
+    is_audit: bool = False
+
+    @property
+    def verdict(self) -> Outcome:
+        ranks: list[Outcome] = ["refuted", "vacuous", "unknown", "holds"]
+        return min((proof.verdict for proof in self.proofs), key=ranks.index, default="holds")
+
+    @property
+    def stopped(self) -> str | None:
+        return next((proof.stopped for proof in self.proofs if proof.stopped), None)
+
+
+def require_provable(claims: Iterable[Claim]) -> None:
+    """Raise InputError, before any work is done, if a claim lacks a bound that it needs."""
+    for claim in claims:
+        space_class(claim).sizes(claim)
+
+
+def spaces(claim: Claim, budget: Budget, *, examples: bool = False) -> Iterator[Counterexamples]:
+    """One for each size in scope. Of a scope that cannot be finished, only the quick sizes are tried."""
+    kind = space_class(claim)
+    sizes = kind.sizes(claim)
+    too_large = kind.gates(claim, (claim.scope.size,) * len(claim.variables)) > MAX_GATES
+    for size in sizes:
+        if too_large and kind.gates(claim, size) > QUICK_GATES:
+            raise TooLargeError(f"the scope is too large to attempt: it needs more than {MAX_GATES:,} gates")
+        budget.report(f"{claim.name}: size {', '.join(map(str, size))}")
+        yield kind(claim, size, budget, examples=examples)
+
+
+def _fewest(search: Search[Models], literals: list[int], assumed: int) -> int:
+    least = minimise(search, ((literal, 1) for literal in literals), assumed)
+    return least.attained if least else FALSE
+
+
+def _smallest_first(space: Counterexamples, search: Search[Models]) -> Iterator[Models]:
+    """All that the space holds, without isomorphic repeats."""
+    seen: set[Hashable] = set()
+    while True:
+        if search.find() is None:
+            return
+        attained, (*sizes, edges) = TRUE, space.costs()
+        for literals in sizes:
+            attained = _fewest(search, literals, attained)
+        with space.budget.effort(TIDYING_EFFORT):
+            attained = _fewest(search, edges, attained)
+        while (assignment := search.find(attained)) is not None:
+            models = space.models_of(assignment).first
+            if not seen or space.shape(models) not in seen:
+                yield models
+            seen.add(space.shape(models))
+            search.require(-space.exactly(assignment))
+
+
+def _explained(space: Counterexamples, models: Models) -> Counterexample:
+    bindings = space.bindings(space.claim, models, space.budget)
+    return Counterexample(
+        models, tuple(Evaluation(space.budget.check).witnesses(("not", space.claim.conclusion), bindings))
+    )
+
+
+def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
+    """What is established, after each step."""
+    proof = Proof(claim)
+    lemmas: list[tuple[Reason, ...]] = []
+    for space in spaces(claim, budget):
+        if not proof.counterexamples:
+            yield (proof := replace(proof, searched=max(space.size) - 1))
+        search = Search(space)
+        if search.find() is None:
+            lemmas.append(tuple(search.lemmas))
+            continue
+        for models in _smallest_first(space, search):
+            found = (*proof.counterexamples, _explained(space, models))
+            yield (proof := replace(proof, verdict="refuted", counterexamples=found))
+            if limit is not None and len(found) >= limit:
+                return
+    if proof.counterexamples:
+        return
+    yield (proof := replace(proof, searched=claim.scope.size))
+    examples = (
+        models for space in spaces(claim, budget, examples=True) for models in _smallest_first(space, Search(space))
+    )
+    example = next(examples, None)
+    if example is None:
+        yield replace(proof, verdict="vacuous")
+    else:
+        yield replace(proof, verdict="holds", example=example, trace=Trace(tuple(lemmas), example))
+
+
+def _unneeded(claim: Claim, budget: Budget) -> Iterator[Tree]:
+    for assumption in claim.assumptions:
+        weaker = claim.without(assumption)
+        if all(Search(space).find() is None for space in spaces(weaker, budget)):
+            claim = weaker
+            yield assumption
+
+
+def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool = False) -> Proof:
+    proof = Proof(claim)
+    try:
+        with budget.guard():
+            for stage in _stages(claim, budget, limit):
+                proof = stage
+            if unneeded and proof.verdict == "holds":
+                proof = replace(proof, unneeded=tuple(_unneeded(claim, budget)))
+    except ClaimError as error:
+        raise InputError(f"{claim.name}: {error}") from None
+    return replace(proof, stopped=budget.stopped)

@@ -1,0 +1,48 @@
+"""Claims from a Python file, and claims as plain data."""
+
+import sys
+import traceback
+from contextlib import redirect_stdout
+from typing import Any
+
+from causalsat.claims.claim import Claim, Scope, claims_in
+from causalsat.formats.files import Location, name_of, read_text
+from causalsat.values.errors import InputError
+from causalsat.values.names import require_distinct
+from causalsat_encodings.formula import ClaimError
+
+
+def read_claims(location: Location) -> list[Claim]:
+    """Run the file, which is the user's own program, and collect the claims that it defines."""
+    name, text = name_of(location), read_text(location)
+    names: dict[str, Any] = {"__name__": "claims", "__file__": name}
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(text, name, "exec"), names)
+    except SyntaxError as error:
+        raise InputError(f"{name}, line {error.lineno}: {error.msg}") from None
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name]
+        cause = str(error) if isinstance(error, ClaimError | InputError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{name}{f', line {lines[-1]}' if lines else ''}: {cause}") from None
+    if not (claims := claims_in(names)):
+        raise InputError(f"{name}: there is no claim here; mark a function with @claim")
+    try:
+        require_distinct("claim", [one.name for one in claims])
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return claims
+
+
+def claim_to_data(claim: Claim) -> dict[str, Any]:
+    return {**vars(claim), "scope": vars(claim.scope)}
+
+
+def as_tuples(data: Any) -> Any:
+    return tuple(map(as_tuples, data)) if isinstance(data, list) else data
+
+
+def claim_from_data(data: dict[str, Any]) -> Claim:
+    """Nothing is run, and the claim's own checks refuse any word that is not of the language."""
+    parts = {key: as_tuples(value) for key, value in data.items() if key != "scope"}
+    return Claim(**parts, scope=Scope(**data["scope"]))

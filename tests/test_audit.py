@@ -1,0 +1,62 @@
+"""The audit finds the known errata by itself, and nothing else."""
+
+import json
+
+import pytest
+
+import causalsat
+from causalsat.claims.catalogue import catalogue
+
+# Each false statement, with the latents and observed variables (or nodes) of a counterexample found by brute force.
+ERRATA = {
+    "ja/lemma-E.5": (5, 5),
+    "ja/algorithm-1": (5, 5),
+    "ja/algorithm-2": (5, 5),
+    "ja/lemma-F.8": (3,),
+    "ja/lemma-F.9": (3,),
+    "ja/theorem-3.4a": (3, 3),
+    "ja/theorem-5.1": (3, 3),
+    "ja/lemma-4.6": (4, 5),
+    "ja/remark-4.1": (5, 6),
+    "ja/theorem-3.4a/all-rivals": (4, 6),
+    "ja/theorem-4.3/all-rivals": (4, 6),
+    "ja/theorem-4.8/all-rivals": (3, 6),
+    "ja/theorem-4.8/edges-only": (1, 1),
+    "ja/theorem-D.9/edges-only": (1, 1),
+    "ja/theorem-D.9/default-fractured": (3, 4),
+    "ja/lemma-D.16/maximal-cliques": (4, 5),
+    "ja/example-12": (3, 4),
+    "ja/example-12/default-fractured": (3, 4),
+    "ja/example-9": (5, 7),
+}
+CLAIMS = catalogue()
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)
+def test_verdict(claim):
+    proof = causalsat.prove(claim)
+    assert proof.verdict == ("refuted" if claim.name in ERRATA else "holds")
+    if proof.counterexample:
+        model = proof.counterexample[0]
+        size = (len(model.latents), len(model.observed)) if model.kind == "measurement-model" else (len(model.nodes),)
+        assert size <= ERRATA[claim.name]
+    assert claim.summary in str(proof)
+
+
+def test_every_erratum_is_in_the_catalogue():
+    assert ERRATA.keys() <= {claim.name for claim in CLAIMS}
+
+
+def test_the_command(run):
+    code, out, _ = run("audit", "ja/lemma-E.5", "ja/lemma-D.1", "--json")
+    answer = json.loads(out)
+    assert code == 0
+    assert [(one["id"], one["verdict"]) for one in answer["claims"]] == [
+        ("ja/lemma-E.5", "refuted"),
+        ("ja/lemma-E.5/repaired", "holds"),
+    ]
+    assert answer["omitted"][0]["id"] == "ja/lemma-D.1"
+    assert "did you mean 'ja/lemma-E.5'" in run("audit", "ja/lemma-E5")[2]
+    code, out, _ = run("audit", "--timeout", 0.5)
+    assert code == 3
+    assert "smallest counterexample" in out

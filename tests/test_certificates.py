@@ -1,0 +1,168 @@
+"""`recheck` accepts what we write, and rejects every way of cheating that we could think of."""
+
+import hashlib
+import json
+import zipfile
+
+import pytest
+from conftest import ROOT
+
+import causalsat
+from causalsat.certificates.problems import ENCODING
+from causalsat.claims.catalogue import catalogue
+
+EXAMPLE_10 = ROOT / "examples/example-10.yaml"
+CLAIMS = {claim.name: claim for claim in catalogue()}
+THEOREM = {"assume": ["maximal", "single_source"], "show": "not has_imaginary_subset"}
+MAKERS = {
+    "holds": lambda path: causalsat.prove(**THEOREM, latents=4, certificate=path),
+    "denials": lambda path: causalsat.prove(CLAIMS["ja/theorem-3.4a/repaired"], latents=3, certificate=path),
+    "questions": lambda path: causalsat.prove(CLAIMS["ja/example-10"], latents=3, certificate=path),
+    "dags": lambda path: causalsat.prove(CLAIMS["ja/theorem-F.7"], latents=3, certificate=path),
+    "all models": lambda path: causalsat.solve(EXAMPLE_10, certificate=path),
+    "classes": lambda path: causalsat.solve(
+        causalsat.observe(ROOT / "examples/figures/figure-12.yaml"), certificate=path
+    ),
+    "unique": lambda path: causalsat.solve(EXAMPLE_10, assume={"has_imaginary_subset": False}, certificate=path),
+    "inconsistent": lambda path: causalsat.solve([[[1], [2, 3]], [[1, 2], [3]]], certificate=path),
+    "bounded": lambda path: causalsat.solve(
+        causalsat.observe(ROOT / "examples/figures/figure-1.yaml"), assume={"maximal": "any"}, certificate=path
+    ),
+}
+# The formulas that encoding 1 gives for the problems above. If they change, raise ENCODING and replace this.
+FINGERPRINT = (1, "6d2ef724e9c91a60")
+
+
+def files_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+@pytest.fixture
+def made(tmp_path):
+    def make(name):
+        MAKERS[name](tmp_path / "made.zip")
+        files = files_of(tmp_path / "made.zip")
+        return files, json.loads(files["certificate.json"])
+
+    return make
+
+
+@pytest.fixture
+def rechecked(tmp_path, run):
+    def recheck(files, manifest=None):
+        with zipfile.ZipFile(tmp_path / "changed.zip", "w") as archive:
+            for name, text in (files | ({"certificate.json": json.dumps(manifest)} if manifest else {})).items():
+                archive.writestr(name, text)
+        code, out, _ = run("recheck", tmp_path / "changed.zip", "--json")
+        answer = json.loads(out)
+        assert code == {"valid": 0, "rejected": 1, "proof-only": 3}[answer["verdict"]]
+        return answer["reason"] or answer["verdict"]
+
+    return recheck
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_certificate_is_valid(name, tmp_path):
+    answer = MAKERS[name](tmp_path / "proof.zip")
+    recheck = causalsat.recheck(answer.certificate)
+    assert (recheck.verdict, recheck.certified, recheck.count) == (
+        "valid",
+        answer.verdict,
+        getattr(answer, "count", None),
+    )
+    assert "Scope" in str(recheck)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/released").glob("*.zip")), ids=lambda path: path.stem)
+def test_certificates_of_earlier_releases_open(path):
+    current = json.loads(files_of(path)["certificate.json"])["encoding"] == ENCODING
+    assert causalsat.recheck(path).verdict == ("valid" if current else "proof-only")
+
+
+def test_a_change_of_encoding_raises_its_version():
+    from causalsat.certificates.problems import problem_of
+    from causalsat.engine.budget import Budget
+    from causalsat.engine.proofs import dimacs, final_formula
+
+    digest = hashlib.sha256()
+    for path in sorted((ROOT / "tests/released").glob("*.zip")):
+        for space in problem_of(causalsat.recheck(path).subject).spaces(Budget()):
+            digest.update(dimacs(final_formula(space, (), ())).encode())
+    assert (ENCODING, digest.hexdigest()[:16]) == FINGERPRINT
+
+
+def test_a_truncated_proof(made, rechecked):
+    files, _ = made("holds")
+    lines = files["proof-4.drat"].splitlines(keepends=True)
+    assert "empty clause" in rechecked(files | {"proof-4.drat": "".join(lines[: len(lines) // 2])})
+    assert "proof 4 is not valid" in rechecked(files | {"proof-4.drat": "".join(lines[:3]) + "0\n"})
+    assert "empty clause" in rechecked(files | {"proof-1.drat": ""})
+    assert "far beyond" in rechecked(files | {"proof-4.drat": "99999999999 0\n0\n"})
+
+
+def test_an_altered_formula(made, rechecked):
+    files, _ = made("holds")
+    assert "formula 4 is not" in rechecked(files | {"formula-4.cnf": "p cnf 1 2\n1 0\n-1 0\n", "proof-4.drat": "0\n"})
+    assert "formula 4 is not" in rechecked(files | {"formula-4.cnf": files["formula-4.cnf"] + "-1 0\n"})
+
+
+def test_a_proof_of_another_problem(made, rechecked):
+    files, manifest = made("holds")
+    other, _ = made("denials")
+    assert "proof 4 is not valid" in rechecked(files | {"proof-4.drat": other["proof-3.drat"]})
+    claim = manifest["problem"]["claim"]
+    weaker = claim | {"assumptions": claim["assumptions"][:1]}
+    assert "is not what this problem" in rechecked(files, manifest | {"problem": {"claim": weaker}})
+    wider = claim | {"scope": {"size": 5, "observed": None}}
+    assert "part 5 of the scope has no proof" in rechecked(files, manifest | {"problem": {"claim": wider}})
+    assert "has no proof" in rechecked(files, manifest | {"parts": []})
+
+
+def test_a_list_with_a_model_left_out_or_put_in(made, rechecked):
+    files, manifest = made("all models")
+    first, second = manifest["models"]
+    assert "does not follow" in rechecked(files, manifest | {"models": [first]})
+    assert "formula 1 is not" in rechecked(files, manifest | {"models": [first], "verdict": "unique", "count": 1})
+    assert "listed twice" in rechecked(files, manifest | {"models": [first, second, first], "count": 3})
+    wrong = first | {"latent_edges": [["H1", "H2"]]}
+    assert "does not fit" in rechecked(files, manifest | {"models": [wrong, second]})
+
+
+def test_forged_lemmas_and_claims(made, rechecked):
+    files, manifest = made("classes")
+    for lemma in (["explains", 0, -1, 3], ["covers", 99, 0, 0], ["__class__"], [], 7):
+        assert "make no sense" in rechecked(files, manifest | {"parts": [{"lemmas": [lemma]}]})
+    files, manifest = made("holds")
+    claim = manifest["problem"]["claim"]
+    for conclusion in (
+        ["atom", "__init__", claim["variables"][0]],
+        ["property", "exec", claim["variables"][0]],
+        [],
+        "x",
+    ):
+        assert "make no sense" in rechecked(
+            files, manifest | {"problem": {"claim": claim | {"conclusion": conclusion}}}
+        )
+    two_sources = {"kind": "measurement-model", "children": {"H1": ["X1"], "H2": ["X2"]}}
+    assert "fails an assumption" in rechecked(files, manifest | {"models": [two_sources]})
+
+
+def test_another_version_of_the_encoding_is_reported_distinctly(made, rechecked):
+    files, manifest = made("holds")
+    assert rechecked(files, manifest | {"encoding": 0}) == "proof-only"
+    assert "not valid" in rechecked(files | {"proof-4.drat": "0\n"}, manifest | {"encoding": 0})
+
+
+def test_files_that_are_no_certificates(made, rechecked, run, saved, tmp_path):
+    files, _ = made("holds")
+    del files["proof-2.drat"]
+    assert "damaged" in rechecked(files)
+    assert run("recheck", saved((tmp_path / "made.zip").read_bytes()[:500]))[0] == 1
+    assert run("recheck", EXAMPLE_10)[0] == 2
+
+
+def test_nothing_is_written_without_a_proof(run, tmp_path):
+    code, _, err = run("prove", "--show", "maximal", "--certificate", tmp_path / "proof.zip")
+    assert (code, "no certificate was written" in err, list(tmp_path.iterdir())) == (1, True, [])
+    assert run("solve", EXAMPLE_10, "--certificate", tmp_path / "absent/proof.zip")[0] == 2
