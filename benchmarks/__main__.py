@@ -10,13 +10,14 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
 
-SUITES = ["startup", "measurement", "dags", "proofs"]
+SUITES = ["startup", "measurement", "dags", "proofs", "structure", "coefficients"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
 parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of yardsticks and data")
 parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="for the fresh inputs (default: random)")
 parser.add_argument("--timeout", type=float, default=120, help="seconds for each process")
+parser.add_argument("--asp", type=Path, help="hej_cyclic.pl of caus-am/sigmasep, to run on clingo")
 arguments = parser.parse_args()
 
 for folder in ("solver", "encodings"):
@@ -25,5 +26,6 @@ print(f"Python {platform.python_version()} on {platform.machine()}, seed {argume
 with tempfile.TemporaryDirectory() as scratch:
     for suite in arguments.suites or SUITES:
         print(f"\n## {suite}\n")
-        bench = Bench(Path(scratch), arguments.shared.resolve(), random.Random(arguments.seed), arguments.timeout)
+        rng = random.Random(arguments.seed)
+        bench = Bench(Path(scratch), arguments.shared.resolve(), rng, arguments.timeout, arguments.asp)
         import_module(f"benchmarks.{suite}").run(bench)

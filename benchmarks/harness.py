@@ -47,6 +47,7 @@ class Bench:
     shared: Path
     rng: random.Random
     timeout: float
+    asp: Path | None
 
     def process(self, *command, cwd=None):
         launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
@@ -77,6 +78,10 @@ class Bench:
         if (self.shared / "yardsticks").is_dir():
             return self.process(sys.executable, "-B", "-c", code, *arguments, cwd=self.shared)
         return None
+
+    def clingo(self, document, *options):
+        """Run the published ASP encoding; None if it was not given."""
+        return self.asp and self.process(sys.executable, ROOT / "benchmarks/asp.py", self.asp, document, *options)
 
     def save(self, document, name="input.json"):
         path = self.scratch / name

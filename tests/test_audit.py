@@ -28,6 +28,9 @@ ERRATA = {
     "ja/example-12": (3, 4),
     "ja/example-12/default-fractured": (3, 4),
     "ja/example-9": (5, 7),
+    "heh/theorem-1/weak-stability": (4,),
+    "heh/theorem-1/error-covariance": (2,),
+    "heh/rule-4/cancellation": (3,),
 }
 CLAIMS = catalogue()
 
@@ -38,7 +41,9 @@ def test_verdict(claim):
     assert proof.verdict == ("refuted" if claim.name in ERRATA else "holds")
     if proof.counterexample:
         model = proof.counterexample[0]
-        size = (len(model.latents), len(model.observed)) if model.kind == "measurement-model" else (len(model.nodes),)
+        size = tuple(
+            len(getattr(model, key)) for key in ("latents", "observed", "nodes", "variables") if hasattr(model, key)
+        )
         assert size <= ERRATA[claim.name]
     assert claim.summary in str(proof)
 

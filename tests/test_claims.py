@@ -6,6 +6,7 @@ from functools import cache
 from itertools import combinations_with_replacement, permutations
 
 import brute
+import mixed
 import pytest
 from brute import Model
 from conftest import cases
@@ -15,6 +16,8 @@ from causalsat.claims import (
     NEVER,
     ClaimError,
     SymbolicDag,
+    SymbolicLinearModel,
+    SymbolicMixedGraph,
     all_edges,
     claim,
     count,
@@ -26,12 +29,14 @@ from causalsat.claims import (
     markov_equivalent,
     maximal,
     maximal_valid,
+    node_sets,
     pure_children,
     same_evidence,
     single_source,
     sparse,
     subset_condition,
     valid,
+    weakly_stable,
 )
 from causalsat.claims.catalogue.readings import fractured_as_printed
 from causalsat.claims.concrete import ConcreteModel, ConcreteSets
@@ -344,3 +349,53 @@ def test_a_witness_says_where_the_conclusion_fails():
 
     witnesses = causalsat.prove(no_edges).to_json()["counterexamples"][0]["witnesses"]
     assert witnesses == [{"name": "v", "value": "V2"}, {"name": "u", "value": "V1"}]
+
+
+def test_claims_about_mixed_graphs_see_every_graph():
+    @claim(nodes=3)
+    def conditioning_never_connects(g: SymbolicMixedGraph):
+        return for_all(
+            node_sets(g),
+            lambda c, j: for_all(
+                g.nodes, lambda x, y: c.has(x) | c.has(y) | ~g.separated(x, y, None, j) | g.separated(x, y, c, j)
+            ),
+        )
+
+    def shape(edges):
+        renamings = (dict(zip(names, order)) for order in permutations(names))
+        return min(
+            sorted((kind, *(list if kind == "directed" else sorted)((to[u], to[v]))) for kind, u, v in edges)
+            for to in renamings
+        )
+
+    def connects(graph):
+        return any(
+            mixed.separated(graph, frozenset(j), x, y, frozenset())
+            > mixed.separated(graph, frozenset(j), x, y, frozenset([c]))
+            for j in brute.subsets(names)
+            for x, y, c in permutations(names)
+        )
+
+    names = ["V1", "V2", "V3"]
+    found = causalsat.prove(conditioning_never_connects, limit="all").counterexamples
+    expected = {tuple(shape(graph)) for graph in mixed.graphs(names) if connects(graph)}
+    assert sorted(tuple(shape(mixed.edges_of(one.models[0]))) for one in found) == sorted(expected)
+
+
+def test_claims_about_real_numbers():
+    def small(m):
+        return for_all(m.nodes, lambda u, v: m.coefficient(u, v) * m.coefficient(u, v) < 1)
+
+    @claim(nodes=2)
+    def small_coefficients_are_stable(m: SymbolicLinearModel):
+        return small(m).implies(weakly_stable(m))
+
+    @claim(nodes=2)
+    def variances_are_negative(m: SymbolicLinearModel):
+        return exists(m.nodes, lambda v: m.error_covariance(v, v) <= 0).implies(NEVER)
+
+    proof = causalsat.prove(small_coefficients_are_stable)
+    assert (proof.verdict, proof.to_json()["rests_on_z3"]) == ("holds", True)
+    (model,) = causalsat.prove(small_coefficients_are_stable, latents=3).counterexample
+    assert (len(model.variables), causalsat.check(model).weakly_stable) == (3, False)
+    assert causalsat.prove(variances_are_negative).verdict == "vacuous"

@@ -1,6 +1,7 @@
 """Sets of small integers, held as the bits of one int."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 
 def members(bitset: int) -> Iterator[int]:
@@ -74,3 +75,18 @@ def transpose(relation: Sequence[int], width: int) -> list[int]:
 def in_order(bitsets: Iterable[int]) -> list[int]:
     """Sorted as words are, reading each set as the list of its members."""
     return sorted(bitsets, key=lambda bitset: tuple(members(bitset)))
+
+
+def wide_bitset(elements: Iterable[int], size: int) -> int:
+    """As `bitset_of`, in time linear in the size."""
+    digits = bytearray(b"0" * (size + 1))
+    for element in elements:
+        digits[size - element] = 49
+    return int(digits, 2)
+
+
+def subsets(bitset: int, most: int | None = None) -> Iterator[int]:
+    """With at most so many members, the smallest first."""
+    bits = [1 << element for element in members(bitset)]
+    sizes = range(min(len(bits), len(bits) if most is None else most) + 1)
+    return (sum(chosen) for size in sizes for chosen in combinations(bits, size))

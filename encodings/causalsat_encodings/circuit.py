@@ -156,6 +156,8 @@ class Assignment:
 
     def __getitem__(self, literal: int) -> bool:
         variable = abs(literal)
+        if TRUE < variable <= len(self._model) and not self._operands[variable]:
+            return self._model[variable - 1] == literal
         if variable not in self._values:
             self._evaluate(variable)
         return self._values[variable] == (literal > 0)
@@ -175,3 +177,7 @@ class Assignment:
     def bitset(self, literals: Iterable[int]) -> int:
         """The positions of the true literals."""
         return sum(1 << i for i, literal in enumerate(literals) if self[literal])
+
+    def true_among(self, inputs: range) -> list[int]:
+        """Of a run of variables that are all inputs, those that are true."""
+        return [literal for literal in self._model[inputs.start - 1 : inputs.stop - 1] if literal > 0]

@@ -8,6 +8,7 @@ data, a tree of tuples, so it can be inspected, saved, turned into a circuit or 
     ("in", term, domain)        ("same", term, term)
     ("some", k, ((variable, domain), ...), formula)     at least k choices of the variables satisfy the formula
     ("property", name, term, ...)                       a named definition
+    ("zero", quantity)          ("positive", quantity)  see `quantities`
 
 A domain is (name, term, ...). A term is a variable such as "?3:h", where h is the name its author gave it, or one of
 the `CONSTANTS`.
@@ -276,10 +277,10 @@ def subformulas(tree: Tree) -> Iterator[Tree]:
     """The formula and all inside it, the texts of named properties included."""
     yield tree
     match tree:
-        case ("and" | "not", *parts):
+        case ("and" | "not" | "zero" | "positive" | "+" | "*", *parts):
             for part in parts:
                 yield from subformulas(part)
-        case ("some", _, _, body):
+        case ("some" | "sum", *_, body):
             yield from subformulas(body)
         case ("property", *_):
             yield from subformulas(expand(tree))
@@ -287,7 +288,7 @@ def subformulas(tree: Tree) -> Iterator[Tree]:
 
 def free_variables(tree: Tree) -> list[str]:
     """In order of first appearance."""
-    bound = {variable for part in subformulas(tree) if part[0] == "some" for variable, _ in part[2]}
+    bound = {variable for part in subformulas(tree) if part[0] in ("some", "sum") for variable, _ in part[-2]}
     return [variable for variable in dict.fromkeys(variables_in(tree)) if variable not in bound]
 
 

@@ -13,11 +13,16 @@ must answer for each assignment by other means.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from math import prod
 from operator import itemgetter
 from typing import Any
 
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, constant
 from causalsat_encodings.formula import CONSTANTS, ClaimError, Tree, expand, free_variables, renumbered
+from causalsat_encodings.polynomials import ZERO, Polynomial, number
+from causalsat_encodings.quantities import Ratio
 from causalsat_encodings.relations import at_least
 
 Bindings = dict[Any, Any]
@@ -43,6 +48,9 @@ class Grounder:
         self.circuit = circuit
         self.denials: list[Denial] = []
         self.questions: list[Question] = []
+        self.comparisons: dict[
+            Any, tuple[int, Polynomial, str]
+        ] = {}  # an input, and what it says of a polynomial and 0
         self._memos: dict[tuple[Tree, bool], dict[Any, int]] = {}
         self._compiled: dict[tuple[Tree, bool], Ground] = {}
 
@@ -74,8 +82,25 @@ class Grounder:
                 return lambda bindings: constant(bindings[left] == bindings[right])
             case ("property", *_):
                 return self._compile(expand(tree), asserted)
+            case ("zero" | "positive" as sign, quantity):
+                return lambda bindings: self.sign(sign, _ratio(quantity, bindings))
             case _:
                 return self._remembered(tree, asserted)
+
+    def sign(self, sign: str, ratio: Ratio) -> int:
+        """The ratio is "zero", or "positive"."""
+        if sign == "positive":
+            return self._comparison(prod(ratio.divisors, start=ratio.numerator), ">")
+        defined = (-self._comparison(divisor, "=") for divisor in ratio.divisors)
+        return self.circuit.all([self._comparison(ratio.numerator, "="), *defined])
+
+    def _comparison(self, polynomial: Polynomial, relation: str) -> int:
+        if not polynomial.unknowns:
+            return constant(polynomial.constant > 0 if relation == ">" else not polynomial)
+        key = frozenset(polynomial.terms.items()), relation
+        if key not in self.comparisons:
+            self.comparisons[key] = self.circuit.input(), polynomial, relation
+        return self.comparisons[key][0]
 
     def _conjunction(self, parts: list[Ground]) -> Ground:
         conjoin = self.circuit.all
@@ -149,6 +174,19 @@ class Grounder:
             return self.witnessed(quantifier, bindings, self.circuit.input, asserted=True)
         self.denials.append(Denial(self.circuit.input(), quantifier, bindings))
         return self.denials[-1].literal
+
+
+def _ratio(quantity: Tree, bindings: Bindings) -> Any:
+    match quantity:
+        case ("number", text):
+            return Ratio(number(Fraction(text)))
+        case ("value", name, *terms):
+            return _lookup(name, terms)(bindings)
+        case ("sum", ((variable, (name, *terms)),), body):
+            parts = (_ratio(body, bindings | {variable: node}) for node in _lookup(name, terms)(bindings))
+            return reduce(Ratio.plus, parts, Ratio(ZERO))
+    operator, left, right = quantity
+    return (Ratio.plus if operator == "+" else Ratio.times)(_ratio(left, bindings), _ratio(right, bindings))
 
 
 def _lookup(name: str, terms: list[str | None]) -> Callable[[Bindings], Any]:

@@ -1,5 +1,6 @@
 """The words of the language, their sorts, and what follows from how a formula is built."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -24,6 +25,14 @@ WORDS = {
     "nodes_in": Word("graph node_set", "node"),
     "separated": Word("graph world node node node_set"),
     "rewirings": Word("graph", "graph"),
+    "spouses": Word("mixed node", "node"),
+    "path": Word("mixed node node node_set"),
+    "separated_under": Word("mixed node node node_set node_set"),
+    "coefficient": Word("linear node node", "number"),
+    "error_covariance": Word("linear node node", "number"),
+    "determinant": Word("linear node_set", "number"),
+    "effect": Word("linear node node node_set", "number"),
+    "covariance": Word("linear node node node_set", "number"),
     "observed": Word("model", "observed"),
     "children": Word("model node", "observed"),
     "causes": Word("model observed", "node"),
@@ -39,7 +48,7 @@ WORDS = {
     "small_rivals": Word("model", "model"),
     "large_rivals": Word("model", "model"),
 }
-_ALSO_SERVES_AS = {"model": "graph", "node": "world"}
+_ALSO_SERVES_AS = {"model": "graph", "mixed": "graph", "linear": "graph", "node": "world"}
 _OWNED = ("node", "world", "node_set")
 
 
@@ -79,8 +88,23 @@ def _apply(name: Any, terms: list[Any], sorts: Mapping[str, Sort]) -> tuple[str 
 
 def member_sort(variable: str, domain: Tree, sorts: Mapping[str, Sort]) -> Sort:
     name, owner = _apply(domain[0], list(domain[1:]), sorts)
-    _require(name, f"{domain[0]} is not a set")
+    _require(name not in (None, "number"), f"{domain[0]} is not a set")
     return Sort(str(name), variable if name == "model" else "" if name in ("observed", "set") else owner)
+
+
+def _require_quantity(tree: Any, sorts: Mapping[str, Sort]) -> None:
+    match tree:
+        case ("number", str(text)) if re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text):
+            pass
+        case ("value", name, *terms):
+            _require(_apply(name, terms, sorts)[0] == "number", f"{name} is not a number")
+        case ("+" | "*", left, right):
+            _require_quantity(left, sorts)
+            _require_quantity(right, sorts)
+        case ("sum", ((str(variable), ("nodes" | "nodes_in", *_) as domain),), body):
+            _require_quantity(body, {**sorts, variable: member_sort(variable, domain, sorts)})
+        case _:
+            raise ClaimError("this is not a quantity")
 
 
 def require_well_sorted(tree: Any, sorts: Mapping[str, Sort]) -> None:
@@ -108,6 +132,8 @@ def require_well_sorted(tree: Any, sorts: Mapping[str, Sort]) -> None:
                 )
                 inner[variable] = member_sort(variable, domain, inner)
             require_well_sorted(body, inner)
+        case ("zero" | "positive", quantity):
+            _require_quantity(quantity, sorts)
         case ("property", str(name), *terms) if name in DEFINITIONS and all(term in sorts for term in terms):
             require_well_sorted(expand(tree), sorts)
         case _:
@@ -118,8 +144,8 @@ def require_well_sorted(tree: Any, sorts: Mapping[str, Sort]) -> None:
 
 def words_in(tree: Tree) -> Iterator[str]:
     for part in subformulas(tree):
-        if part[0] in ("atom", "in"):
-            yield part[1] if part[0] == "atom" else part[2][0]
+        if part[0] in ("atom", "value", "in"):
+            yield part[2][0] if part[0] == "in" else part[1]
         elif part[0] == "some":
             yield from (domain[0] for _, domain in part[2])
 

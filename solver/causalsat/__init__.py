@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from causalsat.api.claims import audit, prove, recheck
-from causalsat.api.evidence import models, solve
+from causalsat.api.evidence import models, plan, solve, why
 from causalsat.api.graphs import check, compare, members, observe, separated
 from causalsat.api.inputs import load
 from causalsat.engine.budget import StoppedError
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from causalsat.dag.checking import DagCheck as DagCheck
     from causalsat.dag.comparing import Comparison as Comparison
     from causalsat.dag.model import Dag as Dag
+    from causalsat.linear.checking import LinearCheck as LinearCheck
+    from causalsat.linear.evidence import Experiments as Experiments
+    from causalsat.linear.model import LinearModel as LinearModel
+    from causalsat.linear.observing import LinearComparison as LinearComparison
+    from causalsat.linear.planning import Plan as Plan
+    from causalsat.linear.solving import LinearAnswer as LinearAnswer
+    from causalsat.linear.solving import Why as Why
     from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
     from causalsat.measurement.model import MeasurementModel as MeasurementModel
@@ -34,10 +41,12 @@ __all__ = [
     "members",
     "models",
     "observe",
+    "plan",
     "prove",
     "recheck",
     "separated",
     "solve",
+    "why",
 ]
 
 # Classes are imported on first use, which keeps the start of every command short.
@@ -45,6 +54,13 @@ _HOMES = {
     "Comparison": "dag.comparing",
     "Dag": "dag.model",
     "DagCheck": "dag.checking",
+    "Experiments": "linear.evidence",
+    "LinearModel": "linear.model",
+    "LinearAnswer": "linear.solving",
+    "Why": "linear.solving",
+    "LinearCheck": "linear.checking",
+    "LinearComparison": "linear.observing",
+    "Plan": "linear.planning",
     "CliqueFamilies": "measurement.evidence",
     "MeasurementAnswer": "measurement.solving",
     "MeasurementCheck": "measurement.checking",

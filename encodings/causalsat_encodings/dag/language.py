@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from causalsat_encodings.formula import Domain, Formula, Term, atom, domain, exists, of_sort
@@ -83,9 +84,7 @@ class World(Term, Generic[Graph]):
         if given is None:
             return ~self.connected(u, v)
         graph = self.graph
-        if isinstance(given, NodeSet):
-            return atom("separated", graph, self, graph.node(u), graph.node(v), of_sort(node_set_sort(graph), given))
-        return exists(node_sets(graph), lambda z: z.equals(given) & self.separated(u, v, z))
+        return with_set(graph, given, lambda z: atom("separated", graph, self, graph.node(u), graph.node(v), z))
 
 
 def node_set_sort(graph: SymbolicGraph) -> str:
@@ -104,6 +103,13 @@ class NodeSet(Domain[Term], Term):
 def node_sets(graph: SymbolicGraph) -> Domain[NodeSet]:
     """Every set of the graph's nodes."""
     return domain("node_sets", lambda variable: NodeSet(graph, variable), graph)
+
+
+def with_set(graph: SymbolicGraph, nodes: Domain[Term], body: Callable[[Term], Formula]) -> Formula:
+    """The body, of a variable that stands for this set of nodes."""
+    if isinstance(nodes, NodeSet):
+        return body(of_sort(node_set_sort(graph), nodes))
+    return exists(node_sets(graph), lambda z: z.equals(nodes) & body(z))
 
 
 class SymbolicDag(SymbolicGraph):

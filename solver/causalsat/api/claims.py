@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from causalsat.certificates.certifying import Recheck
     from causalsat.claims.claim import Claim
     from causalsat.claims.proving import Proof, Proofs
-    from causalsat.measurement.solving import MeasurementAnswer
 
-    Certifiable = TypeVar("Certifiable", Proof, MeasurementAnswer)
+Certifiable = TypeVar("Certifiable", bound=Any)
 
 
 def certified(answer: Certifiable, subject: Any, location: Location | None, budget: Budget) -> Certifiable:

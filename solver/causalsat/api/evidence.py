@@ -4,40 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from causalsat.api.claims import certified
 from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
+from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location, require_writable
+from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
-    from causalsat.measurement.assumptions import Setting
-    from causalsat.measurement.evidence import CliqueFamilies
+    from causalsat.linear.evidence import Experiments
+    from causalsat.linear.model import LinearModel
+    from causalsat.linear.planning import Plan
+    from causalsat.linear.solving import LinearAnswer, Why
     from causalsat.measurement.model import MeasurementModel
     from causalsat.measurement.solving import MeasurementAnswer
 
+Assume = Mapping[str, Any] | None
 
-def _evidence(source: Source, assume: Mapping[str, Setting] | None, max_latents: int | None) -> CliqueFamilies:
-    from causalsat.measurement.evidence import CliqueFamilies
 
-    evidence = load(source)
-    if not isinstance(evidence, CliqueFamilies):
-        raise wrong_kind("solve", source, evidence, "`observe` turns a model into evidence")
-    return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}, max_latents))
+def _evidence(verb: str, source: Source, assume: Assume, max_latents: int | None = None) -> Any:
+    evidence: Any = load(source)
+    if evidence.kind == "clique-families" and verb == "solve":
+        return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}, max_latents))
+    if evidence.kind != "experiments":
+        hint = "`observe` turns a model into evidence" if verb == "solve" else "it takes experiments"
+        raise wrong_kind(verb, source, evidence, hint)
+    if max_latents is not None:
+        raise wrong_kind(verb, source, evidence, "only clique families have a bound on latents")
+    return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}))
+
+
+def _solver(evidence: Document) -> Any:
+    return import_module(f"causalsat.{'linear' if evidence.kind == 'experiments' else 'measurement'}.solving")
 
 
 def solve(
     evidence: Source,
     *,
-    assume: Mapping[str, Setting] | None = None,
+    assume: Assume = None,
     max_latents: int | None = None,
     limit: Limit = 10,
     count: bool = False,
     certificate: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> MeasurementAnswer:
+) -> MeasurementAnswer | LinearAnswer:
     """Which models fit the evidence, whether exactly one does, and what all of them share.
 
     `assume` and `max_latents` override the document's. Up to `limit` models are listed, and with `count` all are
@@ -45,19 +59,68 @@ def solve(
 
     A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
     """
-    from causalsat.measurement import solving
-
     budget = Budget(timeout, progress)
     require_writable(certificate)
-    subject = _evidence(evidence, assume, max_latents)
-    answer = solving.solve(subject, budget, limit=as_limit(limit), count=count or certificate is not None)
+    subject = _evidence("solve", evidence, assume, max_latents)
+    answer: MeasurementAnswer | LinearAnswer = _solver(subject).solve(
+        subject, budget, limit=as_limit(limit), count=count or certificate is not None
+    )
     return certified(answer, subject, certificate, budget)
 
 
 def models(
-    evidence: Source, *, assume: Mapping[str, Setting] | None = None, max_latents: int | None = None
-) -> Iterator[MeasurementModel]:
-    """Every model that fits the evidence, each found when it is asked for."""
-    from causalsat.measurement import solving
+    evidence: Source, *, assume: Assume = None, max_latents: int | None = None
+) -> Iterator[MeasurementModel | LinearModel]:
+    """Every model that fits the evidence, each found when it is asked for. Of linear models, one for each graph."""
+    subject = _evidence("solve", evidence, assume, max_latents)
+    found: Iterator[MeasurementModel | LinearModel] = _solver(subject).models(subject, Budget())
+    return found
 
-    return solving.models(_evidence(evidence, assume, max_latents), Budget())
+
+def why(
+    evidence: Source,
+    cause: str,
+    effect: str,
+    *,
+    confounded: bool = False,
+    assume: Assume = None,
+    certificate: Location | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Why:
+    """Why an edge is settled, by a minimal set of statements; or that it is open, by two models that disagree.
+
+    The certificate proves that the evidence is inconsistent with the opposite of what is settled.
+    """
+    from causalsat.linear import solving
+    from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected
+
+    budget = Budget(timeout, progress)
+    require_writable(certificate)
+    subject: Experiments = _evidence("why", evidence, assume)
+    u, v = map(subject.variables.index, Entry([cause, effect], Origin()).pair(subject.variables, "variable"))
+    edge = bidirected(u, v) if confounded else Feature(DIRECTED, u, v)
+    answer = solving.why(subject, edge, budget)
+    if certificate is None or not (answer.reasons or answer.conflict):
+        return answer
+    denial = subject if answer.conflict else subject.insisting(edge, answer.finding.status == "absent")
+    return certified(replace(answer, trace=solving.refutation(denial, budget)), denial, certificate, budget)
+
+
+def plan(
+    evidence: Source,
+    *,
+    max_intervened: int | None = None,
+    max_observed: int | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    """The cheapest further experiments that complete the pair condition, among those that the key `plan` allows."""
+    from causalsat.linear import planning
+
+    budget, subject = Budget(timeout, progress), _evidence("plan", evidence, None)
+    bounds = {"max_intervened": max_intervened, "max_observed": max_observed}
+    stated: dict[str, Any] = {
+        key: Entry(most, Origin(key)).whole(1) for key, most in bounds.items() if most is not None
+    }
+    return planning.plan(replace(subject, options=replace(subject.options, **stated)), budget)

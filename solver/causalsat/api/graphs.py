@@ -9,6 +9,7 @@ from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.values.errors import InputError
+from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
     from causalsat.dag.checking import DagCheck
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from causalsat.dag.knowledge import Knowledge
     from causalsat.dag.members import Equivalence
     from causalsat.dag.model import Dag
+    from causalsat.linear.checking import LinearCheck
+    from causalsat.linear.evidence import Experiments
+    from causalsat.linear.model import LinearModel
+    from causalsat.linear.observing import LinearComparison
     from causalsat.measurement.checking import MeasurementCheck
     from causalsat.measurement.evidence import CliqueFamilies
 
@@ -30,6 +35,26 @@ def _dag(verb: str, source: Source) -> Dag:
     return value
 
 
+def _linear(verb: str, source: Source, value: Document) -> LinearModel:
+    """A DAG serves as the graph of a linear model."""
+    from causalsat.dag.model import Dag
+    from causalsat.linear.model import LinearModel
+
+    if not isinstance(value, Dag | LinearModel):
+        raise wrong_kind(verb, source, value, "it takes a model, and with a list of experiments a linear one")
+    return LinearModel(value.nodes, value.edges) if isinstance(value, Dag) else value
+
+
+def _design(verb: str, source: Source | None) -> Experiments | None:
+    from causalsat.linear.evidence import Experiments
+
+    if source is None:
+        return None
+    if isinstance(design := load(source), Experiments):
+        return design
+    raise wrong_kind(verb, source, design, "the list of experiments is a document of kind experiments")
+
+
 def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
     from causalsat.formats.dag import read_knowledge
 
@@ -41,6 +66,7 @@ def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
 def check(
     model: Source,
     *,
+    experiments: Source | None = None,
     limit: Limit | None = None,
     equivalence: Equivalence = "isolated",
     require: Groups = (),
@@ -51,18 +77,18 @@ def check(
     seed: int = 0,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> MeasurementCheck | DagCheck:
+) -> MeasurementCheck | DagCheck | LinearCheck:
     """Which definitions and assumptions hold of a model, with a witness for each that fails.
 
     Of a measurement model, up to `limit` smallest complete collections are listed (10 by default). Of a DAG, up to
     `limit` members of one of its classes (none by default), and `sample` more are drawn. `require`, `forbid` and
-    `tiers` narrow that class, and `count` counts what is left.
+    `tiers` narrow that class, and `count` counts what is left. A linear model is checked under `experiments`.
     """
     from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout, progress), load(model)
-    if isinstance(value, Dag):
+    if isinstance(value, Dag) and experiments is None:
         from causalsat.dag.checking import check as check_dag
 
         if sample < 0:
@@ -72,6 +98,10 @@ def check(
         return check_dag(value, equivalence, knowledge, budget, limit=listed, count=count, sample=sample, seed=seed)
     if require or forbid or tiers or sample or equivalence != "isolated":
         raise wrong_kind("check", model, value, "only a DAG has a class to narrow or to sample")
+    if experiments is not None or value.kind == "linear-model":
+        from causalsat.linear.checking import check as check_linear
+
+        return check_linear(_linear("check", model, value), _design("check", experiments), budget)
     if isinstance(value, MeasurementModel):
         from causalsat.measurement.checking import check as check_model
 
@@ -98,12 +128,19 @@ def separated(dag: Source, x: str, y: str, given: Iterable[str] = (), *, target:
     return separated(_dag("separated", dag), x, y, [given] if isinstance(given, str) else list(given), target)
 
 
-def compare(first: Source, second: Source, *, timeout: float | None = None) -> Comparison:
+def compare(
+    first: Source, second: Source, *, experiments: Source | None = None, timeout: float | None = None
+) -> Comparison | LinearComparison:
     """Whether the experiments can tell two models apart, and how. A timeout raises StoppedError."""
     from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
     budget, a, b = Budget(timeout), load(first), load(second)
+    if experiments is not None or "linear-model" in (a.kind, b.kind):
+        from causalsat.linear.observing import compare as compare_linear
+
+        pair = _linear("compare", first, a), _linear("compare", second, b)
+        return compare_linear(*pair, _design("compare", experiments), budget.check)
     if isinstance(a, Dag) and isinstance(b, Dag):
         from causalsat.dag.comparing import compare as compare_dags
 
@@ -115,12 +152,21 @@ def compare(first: Source, second: Source, *, timeout: float | None = None) -> C
     raise InputError(f"`compare` takes two models of one kind, not a {a.kind} and a {b.kind}")
 
 
-def observe(model: Source, *, timeout: float | None = None) -> CliqueFamilies:
-    """The evidence that a model would give. Part of it would mislead, so a timeout raises StoppedError."""
+def observe(
+    model: Source, *, experiments: Source | None = None, max_given: int | None = None, timeout: float | None = None
+) -> CliqueFamilies | Experiments:
+    """The evidence that a model would give. Part of it would mislead, so a timeout raises StoppedError.
+
+    A DAG or linear model is put through `experiments`, and statements are listed with up to `max_given` given
+    variables.
+    """
     from causalsat.measurement import evidence
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout), load(model)
-    if not isinstance(value, MeasurementModel):
-        raise wrong_kind("observe", model, value, "it takes a measurement model")
-    return evidence.observe(value, budget.check)
+    if isinstance(value, MeasurementModel) and experiments is None and max_given is None:
+        return evidence.observe(value, budget.check)
+    from causalsat.linear import observing
+
+    most = None if max_given is None else Entry(max_given, Origin("max_given")).whole(0)
+    return observing.observe(_linear("observe", model, value), _design("observe", experiments), most, budget.check)

@@ -17,6 +17,8 @@ from causalsat.engine.listing import Listing
 from causalsat.engine.space import Space
 from causalsat.formats.claims import claim_from_data, claim_to_data
 from causalsat.formats.documents import from_data, to_data
+from causalsat.linear.evidence import Experiments
+from causalsat.linear.structure import GraphSpace
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.spaces import space_for
 from causalsat.values.errors import confirm
@@ -28,21 +30,26 @@ ENCODING = 1
 class Evidence:
     """The models are one from each class, and the one formula says that there is no other class."""
 
-    def __init__(self, evidence: CliqueFamilies) -> None:
-        evidence.assumptions.require_solvable()
+    def __init__(self, evidence: CliqueFamilies | Experiments) -> None:
+        if isinstance(evidence, CliqueFamilies):
+            evidence.assumptions.require_solvable()
         self.subject = evidence
 
     def to_data(self) -> dict[str, Any]:
         return {"evidence": to_data(self.subject)}
 
     def spaces(self, budget: Budget) -> Iterator[Space[Any]]:
-        yield space_for(self.subject, budget)
+        evidence = self.subject
+        yield space_for(evidence, budget) if isinstance(evidence, CliqueFamilies) else GraphSpace(evidence, budget)
 
     def listed(self, models: Sequence[Any]) -> Sequence[Any]:
         return models
 
     def conclusion(self, models: Sequence[Any], budget: Budget) -> tuple[str, int | None]:
         (space,) = self.spaces(budget)
+        confirm(
+            not models or not getattr(self.subject, "is_algebraic", False), "a graph does not show that numbers fit"
+        )
         classes = list(map(space.class_of, models))
         confirm(len(set(map(space.stands_for, models))) == len(models), "a class is listed twice")
         listing = Listing(0, classes, at_least=sum(one.size for one in classes), exhausted=True)
@@ -53,6 +60,7 @@ class Holding:
     """The formulas say that there is no counterexample of any size. The models meet the assumptions."""
 
     def __init__(self, claim: Claim) -> None:
+        confirm(not claim.is_real, "a claim about real numbers has no propositional proof")
         self.subject = claim
 
     def to_data(self) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from causalsat_encodings.formula import (
     exists,
     for_all,
 )
+from causalsat_encodings.linear.language import SymbolicLinearModel, SymbolicMixedGraph, weakly_stable
 from causalsat_encodings.measurement.definitions import (
     fractured,
     has_common_parent,
@@ -41,6 +42,7 @@ from causalsat_encodings.measurement.definitions import (
 )
 from causalsat_encodings.measurement.language import SymbolicModel
 from causalsat_encodings.measurement.rivals import determined, identifiable, same_children, same_class, same_evidence
+from causalsat_encodings.quantities import Quantity, sum_over
 
 __all__ = [
     "ALWAYS",
@@ -49,8 +51,11 @@ __all__ = [
     "ClaimError",
     "Domain",
     "Formula",
+    "Quantity",
     "SymbolicDag",
     "SymbolicGraph",
+    "SymbolicLinearModel",
+    "SymbolicMixedGraph",
     "SymbolicModel",
     "Term",
     "all_edges",
@@ -83,8 +88,10 @@ __all__ = [
     "single_source",
     "sparse",
     "subset_condition",
+    "sum_over",
     "valid",
     "visible_separations",
+    "weakly_stable",
 ]
 
 

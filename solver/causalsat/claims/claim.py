@@ -22,12 +22,14 @@ from causalsat_encodings.formula import (
     new_variable,
     renumbered,
 )
+from causalsat_encodings.linear.language import SymbolicLinearModel, SymbolicMixedGraph
 from causalsat_encodings.measurement.definitions import PROPERTIES
 from causalsat_encodings.measurement.language import SymbolicModel
 from causalsat_encodings.measurement.rivals import identifiable
 from causalsat_encodings.vocabulary import Sort, require_well_sorted
 
-KINDS = {"SymbolicModel": SymbolicModel, "SymbolicDag": SymbolicDag}
+KINDS = {kind.__name__: kind for kind in (SymbolicModel, SymbolicDag, SymbolicMixedGraph, SymbolicLinearModel)}
+_SORTS = {"SymbolicDag": "graph", "SymbolicMixedGraph": "mixed", "SymbolicLinearModel": "linear"}
 Statement = Callable[..., Formula]
 
 
@@ -61,17 +63,22 @@ class Claim:
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS or not 1 <= len(set(self.variables)) == len(self.variables) <= 3:
-            raise ClaimError("a claim is about one to three measurement models, or one to three graphs of one kind")
+            raise ClaimError("a claim is about one to three models or graphs of one kind")
         require_well_sorted(self.tree, self.sorts)
 
     @property
     def sorts(self) -> dict[str, Sort]:
-        return {one: Sort("model", one) if self.kind == "SymbolicModel" else Sort("graph") for one in self.variables}
+        return {one: Sort(_SORTS[self.kind]) if self.kind in _SORTS else Sort("model", one) for one in self.variables}
 
     @property
     def tree(self) -> Tree:
         """What a counterexample satisfies."""
         return "and", *self.assumptions, ("not", self.conclusion)
+
+    @property
+    def is_real(self) -> bool:
+        """It is about real numbers, so z3 decides it."""
+        return self.kind == "SymbolicLinearModel"
 
     def without(self, assumption: Tree) -> Claim:
         return replace(self, assumptions=tuple(one for one in self.assumptions if one != assumption))

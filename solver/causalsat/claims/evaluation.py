@@ -1,6 +1,7 @@
 """The truth of a formula on concrete graphs, by plain recursion, and the choices that make it true."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -34,6 +35,17 @@ class Evaluation:
         for value in self._ask(domain, bindings):
             yield from self._choices(tuple(rest), body, {**bindings, variable: value})
 
+    def _number(self, quantity: Tree, bindings: Bindings) -> Any:
+        match quantity:
+            case ("number", text):
+                return Fraction(text)
+            case ("value", *word):
+                return self._ask(tuple(word), bindings)
+            case ("sum", binders, body):
+                return sum(self._number(body, chosen) for chosen in self._choices(binders, ("and",), bindings))
+        left, right = (self._number(part, bindings) for part in quantity[1:])
+        return left + right if quantity[0] == "+" else left * right
+
     def holds(self, tree: Tree, bindings: Bindings) -> bool:
         match tree:
             case ("and", *parts):
@@ -48,6 +60,13 @@ class Evaluation:
                 return bool(self._value(left, bindings) == self._value(right, bindings))
             case ("property", name, *terms):
                 return DIRECT_CHECKS[name](*(bindings[term] for term in terms))
+            case ("zero" | "positive" as sign, quantity):
+                value = self._number(quantity, bindings)
+                if not isinstance(value, Fraction | int | float):  # irrational numbers may cancel
+                    return not value.has(float("nan")) and bool(
+                        value.equals(0) if sign == "zero" else not value.equals(0) and value > 0
+                    )
+                return value == 0 if sign == "zero" else value > 0
         _, k, binders, body = tree
         return next(islice(self._choices(binders, body, bindings), k - 1, None), None) is not None
 

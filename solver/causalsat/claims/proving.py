@@ -1,6 +1,7 @@
 """`prove`: search each size in scope for a counterexample, the smallest first."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from causalsat.claims.claim import Claim
 from causalsat.claims.concrete import ConcreteModel
 from causalsat.claims.evaluation import Evaluation
 from causalsat.claims.spaces import Counterexamples, Models, space_class
-from causalsat.engine.budget import Budget
+from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.optimum import minimise
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
@@ -48,6 +49,7 @@ class Proof(Shown):
     verdict: Outcome = "unknown"
     searched: int = 0
     counterexamples: tuple[Counterexample, ...] = ()
+    smallest: bool = True
     example: Models | None = None
     unneeded: tuple[Tree, ...] | None = None
     stopped: str | None = None
@@ -121,11 +123,9 @@ def _smallest_first(space: Counterexamples, search: Search[Models]) -> Iterator[
             search.require(-space.exactly(assignment))
 
 
-def _explained(space: Counterexamples, models: Models) -> Counterexample:
-    bindings = space.bindings(space.claim, models, space.budget)
-    return Counterexample(
-        models, tuple(Evaluation(space.budget.check).witnesses(("not", space.claim.conclusion), bindings))
-    )
+def _explained(claim: Claim, models: Models, budget: Budget) -> Counterexample:
+    bindings = space_class(claim).bindings(claim, models, budget)
+    return Counterexample(models, tuple(Evaluation(budget.check).witnesses(("not", claim.conclusion), bindings)))
 
 
 def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
@@ -140,7 +140,7 @@ def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
             lemmas.append(tuple(search.lemmas))
             continue
         for models in _smallest_first(space, search):
-            found = (*proof.counterexamples, _explained(space, models))
+            found = (*proof.counterexamples, _explained(claim, models, budget))
             yield (proof := replace(proof, verdict="refuted", counterexamples=found))
             if limit is not None and len(found) >= limit:
                 return
@@ -157,10 +157,38 @@ def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
         yield replace(proof, verdict="holds", example=example, trace=Trace(tuple(lemmas), example))
 
 
+def _real_stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
+    """A size that z3 cannot decide is passed over, since a larger one may still have a counterexample."""
+    from causalsat.claims.reals import real_models
+
+    proof, sizes = Proof(claim), range(1, claim.scope.size + 1)
+    for size in sizes:
+        budget.report(f"{claim.name}: size {size}")
+        with suppress(UndecidedError):
+            if models := real_models(claim, claim.tree, size, budget):
+                found = (_explained(claim, models, budget),)
+                yield replace(proof, verdict="refuted", counterexamples=found, smallest=proof.searched == size - 1)
+                return
+            if proof.searched == size - 1:
+                yield (proof := replace(proof, searched=size))
+    with suppress(UndecidedError):
+        if proof.searched == claim.scope.size:
+            example = next(
+                filter(None, (real_models(claim, ("and", *claim.assumptions), n, budget) for n in sizes)), None
+            )
+            yield replace(proof, verdict="holds" if example else "vacuous", example=example)
+
+
+def _has_no_counterexample(claim: Claim, budget: Budget) -> bool:
+    if claim.is_real:
+        return any(stage.verdict == "holds" for stage in _real_stages(claim, budget, 1))
+    return all(Search(space).find() is None for space in spaces(claim, budget))
+
+
 def _unneeded(claim: Claim, budget: Budget) -> Iterator[Tree]:
     for assumption in claim.assumptions:
         weaker = claim.without(assumption)
-        if all(Search(space).find() is None for space in spaces(weaker, budget)):
+        if _has_no_counterexample(weaker, budget):
             claim = weaker
             yield assumption
 
@@ -169,10 +197,10 @@ def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool
     proof = Proof(claim)
     try:
         with budget.guard():
-            for stage in _stages(claim, budget, limit):
+            for stage in (_real_stages if claim.is_real else _stages)(claim, budget, limit):
                 proof = stage
             if unneeded and proof.verdict == "holds":
                 proof = replace(proof, unneeded=tuple(_unneeded(claim, budget)))
     except ClaimError as error:
         raise InputError(f"{claim.name}: {error}") from None
-    return replace(proof, stopped=budget.stopped)
+    return replace(proof, stopped=budget.stopped or ("z3 could not decide it" if proof.verdict == "unknown" else None))

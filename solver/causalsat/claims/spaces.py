@@ -1,17 +1,19 @@
 """The counterexamples to a claim that have one exact size, as a search space."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 from math import prod
 from typing import Any
 
 from causalsat.claims.claim import Claim
 from causalsat.claims.concrete import ConcreteDag, ConcreteModel
+from causalsat.claims.concrete_linear import ConcreteLinear
 from causalsat.claims.evaluation import Evaluation
 from causalsat.dag.model import Dag
 from causalsat.engine.budget import Budget
 from causalsat.engine.quantifiers import WITNESS, FormulaSpace
 from causalsat.engine.space import ModelClass, Reason
+from causalsat.linear.model import LinearModel
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.spaces import decoded, relabelled
 from causalsat.values.errors import InputError, confirm
@@ -19,9 +21,11 @@ from causalsat_encodings.bitsets import transpose
 from causalsat_encodings.circuit import MAX_GATES, TRUE, Assignment, constant
 from causalsat_encodings.dag.circuit import DagCircuit, any_dag, ordered_dag
 from causalsat_encodings.formula import ClaimError
+from causalsat_encodings.linear.circuit import MixedCircuit
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected, possible_edges
 from causalsat_encodings.measurement.circuit import ModelCircuit
 from causalsat_encodings.measurement.scopes import by_columns, by_parent_sets
-from causalsat_encodings.relations import at_most, spells
+from causalsat_encodings.relations import at_most, spells, tally
 from causalsat_encodings.vocabulary import numbered_variables, why_it_sees_twins, words_in
 
 Models = tuple[Any, ...]
@@ -164,6 +168,55 @@ class DagCounterexamples(Counterexamples):
         )
 
 
+class MixedCounterexamples(DagCounterexamples):
+    structures: Sequence[MixedCircuit]
+
+    @classmethod
+    def gates(cls, claim: Claim, size: Size) -> int:
+        return len(claim.variables) * size[0] ** 4 << 2 * min(size[0], 64)
+
+    @classmethod
+    def concrete(cls, claim: Claim, model: Any, budget: Budget) -> Any:
+        return ConcreteLinear(model)
+
+    @classmethod
+    def in_scope(cls, claim: Claim, models: Models) -> bool:
+        return len({model.variables for model in models}) == 1 and len(models[0].variables) <= claim.scope.size
+
+    def _build(self) -> int:
+        """Nodes with more confounders come first in the first graph."""
+        self.structures = [MixedCircuit(self.circuit, self.size[0]) for _ in self.claim.variables]
+        graph, size = self.structures[0], self.size[0]
+        degrees = [tally(self.circuit, graph.spouses(v).values(), size) for v in range(size)]
+        return self.circuit.all(
+            self.circuit.implies(b, a) for more, fewer in pairwise(degrees) for a, b in zip(more, fewer)
+        )
+
+    def _literals(self, graph: MixedCircuit) -> dict[Feature, int]:
+        edges = possible_edges(self.size[0])
+        return {edge: graph.edge(*edge[1:]) if edge.type == DIRECTED else graph.confounders[edge[1:]] for edge in edges}
+
+    def costs(self) -> list[list[int]]:
+        return [[literal for graph in self.structures for literal in self._literals(graph).values()]]
+
+    def decode(self, assignment: Assignment) -> Models:
+        nodes = tuple(f"V{v + 1}" for v in range(self.size[0]))
+        present = (self._literals(graph).items() for graph in self.structures)
+        return tuple(
+            LinearModel.of(nodes, {edge: None for edge, literal in own if assignment[literal]}) for own in present
+        )
+
+    def shape(self, models: Models) -> Hashable:
+        def moved(edge: Feature, order: tuple[int, ...]) -> Feature:
+            ends = order[edge.u], order[edge.v]
+            return Feature(DIRECTED, *ends) if edge.type == DIRECTED else bidirected(*ends)
+
+        return min(
+            tuple(tuple(sorted(moved(edge, order) for edge in model.numbers)) for model in models)
+            for order in _orders(self.size[0])
+        )
+
+
 class ModelCounterexamples(Counterexamples):
     structures: Sequence[ModelCircuit]
 
@@ -241,4 +294,6 @@ class ModelCounterexamples(Counterexamples):
 
 
 def space_class(claim: Claim) -> type[Counterexamples]:
-    return ModelCounterexamples if claim.kind == "SymbolicModel" else DagCounterexamples
+    return {"SymbolicModel": ModelCounterexamples, "SymbolicDag": DagCounterexamples}.get(
+        claim.kind, MixedCounterexamples
+    )

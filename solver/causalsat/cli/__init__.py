@@ -79,5 +79,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             _print(json.dumps({"verdict": "unknown", "stopped": reason}))
         return CUT_SHORT
     if getattr(arguments, "certificate", None) and not _is_certified(answer):
-        _complain("no certificate was written, because there is no finished proof to save")
+        _complain("no certificate was written, because there is no finished propositional proof to save")
     return exit_code(answer)

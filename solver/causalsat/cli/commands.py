@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from causalsat.api.claims import audit, prove, recheck
-from causalsat.api.evidence import solve
+from causalsat.api.evidence import plan, solve, why
 from causalsat.api.graphs import check, compare, observe
 from causalsat.api.inputs import Limit
 from causalsat.values.shown import Shown
@@ -22,7 +22,7 @@ def setting(text: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in text.lower().partition("="))
     if not equals:
         name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
-    return name.replace("-", "_"), {"true": True, "false": False}.get(value, value)
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
 
 
 def _limits(arguments: Namespace) -> dict[str, Any]:
@@ -50,6 +50,16 @@ def parser() -> ArgumentParser:
         one.set_defaults(run=run)
         return one
 
+    def assume(one: ArgumentParser) -> None:
+        forms = 'NAME, "not NAME" or NAME=VALUE'
+        one.add_argument("--assume", type=setting, action="append", default=[], metavar="NAME", help=forms)
+
+    def design(one: ArgumentParser) -> None:
+        default = "default: no intervention, and one on each variable"
+        one.add_argument(
+            "--experiments", metavar="FILE", help=f"for a linear model: a document that lists them ({default})"
+        )
+
     one = command(
         "solve",
         "Which models fit the evidence? Is there exactly one? What do all of them share?",
@@ -67,11 +77,40 @@ def parser() -> ArgumentParser:
     one.add_argument("evidence", help="a document, or - for standard input")
     one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many models to list (default 10)")
     one.add_argument("--count", action="store_true", help="count all the models")
-    one.add_argument(
-        "--assume", type=setting, action="append", default=[], metavar="NAME", help='NAME, "not NAME" or NAME=any'
-    )
+    assume(one)
     one.add_argument("--certificate", metavar="PATH", help="save a proof that there are no other models")
     one.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
+
+    one = command(
+        "why",
+        "Why is this edge settled, or which two models disagree on it?",
+        "examples/chain.yaml x z",
+        lambda a: why(
+            a.evidence,
+            a.cause,
+            a.effect,
+            confounded=a.confounded,
+            assume=dict(a.assume),
+            certificate=a.certificate,
+            **_limits(a),
+        ),
+    )
+    one.add_argument("evidence", help="a document of experiments, or - for standard input")
+    one.add_argument("cause")
+    one.add_argument("effect")
+    one.add_argument("--confounded", action="store_true", help="ask about a hidden common cause of the two")
+    assume(one)
+    one.add_argument("--certificate", metavar="PATH", help="save a proof that the opposite is impossible")
+
+    one = command(
+        "plan",
+        "Which experiments would settle what is open?",
+        "examples/chain.yaml --max-intervened 1",
+        lambda a: plan(a.evidence, max_intervened=a.max_intervened, max_observed=a.max_observed, **_limits(a)),
+    )
+    one.add_argument("evidence", help="a document of experiments, or - for standard input")
+    one.add_argument("--max-intervened", type=int, metavar="N", help="the most variables to intervene on at once")
+    one.add_argument("--max-observed", type=int, metavar="N", help="the most other variables to measure at once")
 
     one = command(
         "check",
@@ -79,6 +118,7 @@ def parser() -> ArgumentParser:
         "examples/figures/figure-1.yaml",
         lambda a: check(
             a.model,
+            experiments=a.experiments,
             limit=a.list,
             equivalence=a.equivalence,
             require=a.require,
@@ -92,6 +132,7 @@ def parser() -> ArgumentParser:
     )
     one.add_argument("model", help="a document, or - for standard input")
     one.add_argument("--list", type=limit, metavar="N|all", help="how many members, or smallest collections, to list")
+    design(one)
     dag = one.add_argument_group("for a DAG")
     dag.add_argument(
         "--class",
@@ -122,18 +163,21 @@ def parser() -> ArgumentParser:
         "compare",
         "Can the experiments tell these two models apart, and which one does?",
         "examples/figures/figure-11a.yaml examples/figures/figure-11b.yaml",
-        lambda a: compare(a.first, a.second, timeout=a.timeout),
+        lambda a: compare(a.first, a.second, experiments=a.experiments, timeout=a.timeout),
     )
     one.add_argument("first", help="a model, or - for standard input")
     one.add_argument("second", help="a model of the same kind")
+    design(one)
 
     one = command(
         "observe",
         "What evidence would this model give? Prints a document that solve reads.",
         "examples/figures/figure-1.yaml | causalsat solve -",
-        lambda a: observe(a.model, timeout=a.timeout),
+        lambda a: observe(a.model, experiments=a.experiments, max_given=a.max_given, timeout=a.timeout),
     )
     one.add_argument("model", help="a document, or - for standard input")
+    design(one)
+    one.add_argument("--max-given", type=int, metavar="N", help="list statements with at most N given variables")
 
     def scope(one: ArgumentParser) -> None:
         one.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")

@@ -1,9 +1,12 @@
 """What all models share."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, Literal, TypeVar
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Generic, Literal, TypeVar
 
+from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
+from causalsat.engine.space import Model
 
 Fact = TypeVar("Fact", bound=Hashable)
 Status = Literal["present", "absent", "open", "unknown"]
@@ -25,3 +28,39 @@ def backbone(search: Search[Any], facts: Mapping[Fact, int]) -> dict[Fact, Statu
         for fact, literal in unopposed.items():
             status[fact] = "present" if literal == facts[fact] else "absent"
     return status
+
+
+class Goals(Generic[Model]):
+    """The backbone one literal at a time, with examples: for spaces in which asking for less is much easier.
+
+    `examples` has a model for each goal that one meets, and None for each that none does.
+    """
+
+    def __init__(self, search: Search[Model]) -> None:
+        self.search = search
+        self.examples: dict[int, Model | None] = {}
+
+    def pursue(self, goals: Iterable[int]) -> None:
+        search, space = self.search, self.search.space
+        pending = [goal for goal in dict.fromkeys(goals) if goal not in self.examples]
+        with search.budget.guard():
+            while pending:
+                search.budget.report(f"{len(pending):,} questions to go")
+                goal = pending.pop(0)
+                with suppress(UndecidedError):
+                    if (assignment := search.find(goal)) is None:
+                        self.examples[goal] = None
+                        search.require(-goal)
+                        continue
+                    met = [goal, *(other for other in pending if space.meets(assignment, other))]
+                    self.examples |= dict.fromkeys(met, space.models_of(assignment).first)
+                    pending = [other for other in pending if other not in self.examples]
+
+    def is_impossible(self, goal: int) -> bool:
+        return goal in self.examples and self.examples[goal] is None
+
+    def status(self, holds: int, fails: int) -> Status:
+        """Of a fact, from the goals that it holds and that it fails. The space must be known to have a model."""
+        if self.is_impossible(holds) or self.is_impossible(fails):
+            return "absent" if self.is_impossible(holds) else "present"
+        return "open" if holds in self.examples and fails in self.examples else "unknown"

@@ -20,6 +20,10 @@ class StoppedError(Exception):
     """A limit or an interruption ended the work. The message says which."""
 
 
+class UndecidedError(Exception):
+    """One query could not be decided, though others may be."""
+
+
 class _OutOfEffortError(Exception):
     pass
 
@@ -30,7 +34,7 @@ class Budget:
     def __init__(self, timeout: float | None = None, progress: Progress | None = None) -> None:
         if timeout is not None and not timeout > 0:
             raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
-        self._timeout = timeout
+        self.timeout = timeout
         self._deadline = inf if timeout is None else monotonic() + timeout
         self._effort = inf
         self._progress = progress
@@ -38,7 +42,7 @@ class Budget:
 
     def check(self) -> None:
         if monotonic() > self._deadline:
-            raise StoppedError(self.stopped or f"the time limit of {self._timeout:g} s was reached")
+            raise StoppedError(self.stopped or f"the time limit of {self.timeout:g} s was reached")
 
     def take(self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
         """Up to so many items, while time lasts."""

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
 
 Label = TypeVar("Label", bound=Hashable)
@@ -18,14 +19,21 @@ class Conflict(Generic[Label]):
 
 
 def conflicts(search: Search[Any], labels: Sequence[Label], *assumed: int) -> Iterator[Conflict[Label]]:
-    """Ever smaller conflicts among optional constraints, the last one minimal. Nothing if they can all hold.
+    """Ever smaller conflicts among optional constraints, the last one minimal. Nothing if none is found.
 
     Earlier labels are dropped first. Dropping them in runs that halve and double keeps long lists cheap.
     """
     switch = {label: search.switch(search.space.constraints[label]) for label in labels}
 
+    decided = True
+
     def clash(among: Sequence[Label]) -> bool:
-        return search.find(*assumed, *(switch[label] for label in reversed(among))) is None
+        nonlocal decided
+        try:
+            return search.find(*assumed, *(switch[label] for label in reversed(among))) is None
+        except UndecidedError:
+            decided = False
+            return False
 
     def blamed(among: Sequence[Label]) -> list[Label]:
         return [label for label in among if switch[label] in search.core]
@@ -43,4 +51,4 @@ def conflicts(search: Search[Any], labels: Sequence[Label], *assumed: int) -> It
             run //= 2
         else:
             needed.append(suspects.pop(0))
-    yield Conflict(tuple(needed), minimal=True)
+    yield Conflict(tuple(needed), minimal=decided)

@@ -1,11 +1,12 @@
 """How many models there are, and the first few."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Generic, Literal
 
-from causalsat.engine.budget import Budget
+from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.engine.space import Model, ModelClass
@@ -32,7 +33,7 @@ class Listing(Generic[Model]):
         `meanwhile` runs as soon as the verdict is known, because a full list or count may take far longer.
         """
         classes = search.classes()
-        with search.budget.guard():
+        with search.budget.guard(), suppress(UndecidedError):
             self._gather(islice(classes, FIRST_FEW), search.budget)
             self.exhausted = len(self.classes) < FIRST_FEW
             meanwhile()

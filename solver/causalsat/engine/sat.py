@@ -22,8 +22,12 @@ class Sat:
         for clause in clauses:
             add_clause(handle, clause)
 
-    def prefer(self, literals: Iterable[int]) -> None:
-        self._solver.set_phases(list(literals))
+    def prefer(self, literals: list[int]) -> None:
+        """CaDiCaL ignores the phase of a variable that it has not met, and by default keeps its last decisions."""
+        last = max(map(abs, literals))
+        self.add([(last, -last)])
+        self._solver.configure({"ilb": 0})
+        self._solver.set_phases(literals)
 
     def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
         """A model, or None if there is none."""

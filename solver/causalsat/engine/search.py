@@ -1,12 +1,15 @@
 """One model, and all models, of a search space."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Generic
 
+from causalsat.engine.budget import UndecidedError
 from causalsat.engine.sat import Sat
-from causalsat.engine.space import Model, ModelClass, Reason, Space
+from causalsat.engine.space import DOUBT, HINT, Model, ModelClass, Reason, Space
 from causalsat.values.errors import confirm
 from causalsat_encodings.circuit import Assignment, Clauses
+
+DOUBTS_PER_QUERY = 3
 
 
 class Search(Generic[Model]):
@@ -20,12 +23,17 @@ class Search(Generic[Model]):
         self.core: set[int] = set()
         self._sat = Sat(space.budget)
         self._clauses = Clauses(space.circuit)
+        self._doubts: list[int] = []  # switches that pass over what could not be decided
         left_out = set(optional)
         for label, literal in space.constraints.items():
             if label not in left_out:
                 self.require(literal)
-        if space.preferred:
-            self._sat.prefer(space.preferred)
+        self.prefer(space.preferred)
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        """Try these inputs first with these signs."""
+        if literals := list(literals):
+            self._sat.prefer(literals)
 
     def require(self, literal: int) -> None:
         self._sat.add(self._clauses.requiring(literal))
@@ -34,23 +42,47 @@ class Search(Generic[Model]):
         """A new input that, when assumed, requires the literal."""
         switch = self.circuit.input()
         self.require(self.circuit.implies(switch, literal))
+        self.prefer([-switch])
         return switch
 
     def find(self, *assumed: int) -> Assignment | None:
-        """A model in which these literals are true. If there is none, `core` holds those that are to blame."""
+        """A model in which these literals are true. If there is none, `core` holds those that are to blame.
+
+        Raises UndecidedError if the space has doubts that leave the answer open.
+        """
         self._sat.add(self._clauses.defining(assumed))
-        while (model := self._sat.solve(assumed)) is not None:
-            assignment = Assignment(self.circuit, model)
-            reasons = dict.fromkeys(self.space.broken_lemmas(assignment))
-            if not reasons:
+        hinted, patience = None, len(self._doubts) + DOUBTS_PER_QUERY
+        while (model := hinted or self._candidate(assumed)) is not None:
+            if len(self._doubts) >= patience:
+                raise UndecidedError
+            assignment, hinted, reasons = Assignment(self.circuit, model), None, []
+            for reason in self.space.broken_lemmas(assignment):
+                if reason[0] != HINT:
+                    reasons.append(reason)
+                elif hinted := self._sat.solve([*assumed, *reason[1]]):
+                    break
+            if reasons:
+                self._learn(reasons)
+            elif not hinted:
                 return assignment
-            new = [reason for reason in reasons if reason not in self.lemmas]
-            confirm(new, "a lemma in force was broken")
-            for reason in new:
-                self.lemmas[reason] = None
-                self.require(self.space.lemma(reason))
         self.core = self._sat.core(assumed)
         return None
+
+    def _candidate(self, assumed: Sequence[int]) -> list[int] | None:
+        model = self._sat.solve([*assumed, *self._doubts])
+        if model is None and self._doubts and self._sat.solve(assumed) is not None:
+            raise UndecidedError
+        return model
+
+    def _learn(self, reasons: list[Reason]) -> None:
+        new = [reason for reason in dict.fromkeys(reasons) if reason not in self.lemmas]
+        confirm(new, "a lemma in force was broken")
+        for reason in new:
+            if reason[0] == DOUBT:
+                self._doubts.append(self.switch(reason[1]))
+            else:
+                self.lemmas[reason] = None
+                self.require(self.space.lemma(reason))
 
     def classes(self, *assumed: int) -> Iterator[ModelClass[Model]]:
         """Every class of models, once each. Other queries still see the classes listed."""

@@ -10,6 +10,10 @@ from causalsat_encodings.circuit import Assignment, Circuit
 Model = TypeVar("Model")
 Reason = tuple[Any, ...]
 
+# Two things that `broken_lemmas` may yield beside reasons.
+HINT = "hint"  # (HINT, literals): these inputs make a model, so take that one instead if the query allows it
+DOUBT = "doubt"  # (DOUBT, literal): it may be true of every model, but that could not be decided
+
 
 @dataclass(frozen=True)
 class ModelClass(Generic[Model]):
@@ -38,8 +42,12 @@ class Space(Generic[Model]):
         self.preferred: list[int] = []  # inputs, with the sign to try first
 
     def broken_lemmas(self, assignment: Assignment) -> Iterable[Reason]:
-        """Nothing if the assignment is a model. Raises StoppedError if that cannot be decided."""
+        """No reason and no doubt, if the assignment is a model."""
         return ()
+
+    def meets(self, assignment: Assignment, goal: int) -> bool:
+        """Whether the model of an accepted assignment could also be found with this literal assumed."""
+        return assignment[goal]
 
     def lemma(self, reason: Reason) -> int:
         """A literal that is true of every model, whatever the reason given. Raises if the reason makes no sense."""

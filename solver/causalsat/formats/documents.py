@@ -15,6 +15,8 @@ KINDS = {
     "measurement-model": ("measurement", "model"),
     "clique-families": ("measurement", "families"),
     "dag": ("dag", "dag"),
+    "linear-model": ("linear", "model"),
+    "experiments": ("experiments", "experiments"),
 }
 
 

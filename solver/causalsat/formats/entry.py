@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from causalsat.formats.syntax import line_of
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge, require_distinct, unknown
+from causalsat.values.numbers import Number, parse_number
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -151,6 +153,24 @@ class Entry:
         if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text) >= least):
             raise self.expected(f"a whole number from {least}")
         return int(text)
+
+    def number(self) -> Number:
+        """Exact: a float is the decimal that it prints as."""
+        if isinstance(self.value, bool | Mapping) or self.is_list or self.value is None:
+            raise self.expected("a number")
+        with self.blamed():
+            return parse_number(str(self.value))
+
+    def rational(self, *, least: int | None = None) -> Fraction:
+        if not isinstance(value := self.number(), Fraction) or (least is not None and value < least):
+            raise self.expected("a fraction or a decimal" + ("" if least is None else f", at least {least}"))
+        return value
+
+    def parts(self, least: int, most: int, example: str) -> list[Entry]:
+        """The entries of a short list."""
+        if not self.is_list or not least <= len(self.value) <= most:
+            raise self.error(f"expected a list such as {example}")
+        return self.items()
 
 
 def items_of(fields: Mapping[str, Entry], key: str) -> list[Entry]:

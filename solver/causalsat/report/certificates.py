@@ -6,7 +6,7 @@ from typing import Any
 from causalsat.certificates.certifying import Recheck
 from causalsat.claims.claim import Claim
 from causalsat.formats.documents import to_data
-from causalsat.report import json_of, lines_of
+from causalsat.report import json_of, linear, lines_of
 from causalsat.report.claims import claim_lines, scope_json, text_of
 from causalsat.report.documents import document_lines
 from causalsat.report.measurement import scope_lines
@@ -34,7 +34,10 @@ def recheck_lines(recheck: Recheck) -> Iterator[str]:
         yield from claim_lines(subject, in_full=True)
     else:
         yield from section("Evidence", document_lines(subject))
-        yield from scope_lines(subject.assumptions.in_force(), subject.assumptions.max_latents)
+        if subject.kind == "experiments":
+            yield from linear.scope_lines(subject)
+        else:
+            yield from scope_lines(subject.assumptions.in_force(), subject.assumptions.max_latents)
 
 
 @json_of.register

@@ -8,13 +8,15 @@ from causalsat.claims.claim import Claim
 from causalsat.claims.concrete import ConcreteDag, ConcreteModel, ConcreteSets
 from causalsat.claims.proving import Counterexample, Proof, Proofs
 from causalsat.formats.documents import to_data
+from causalsat.linear.model import LinearModel
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import Witness
-from causalsat.report import json_of, lines_of
+from causalsat.report import json_of, linear, lines_of
 from causalsat.report.formulas import formula_text
 from causalsat.report.measurement import model_lines
 from causalsat.report.prose import arrow, certificate_lines, cut_short, section, table
 from causalsat.values.names import braces, plural
+from causalsat.values.numbers import number_text
 from causalsat_encodings.formula import Tree, label_of
 from causalsat_encodings.vocabulary import words_in
 
@@ -23,6 +25,12 @@ HEADLINES = {
     "refuted": "Refuted: here is a smallest counterexample.",
     "vacuous": "Vacuous: nothing in this scope meets the assumptions.",
     "unknown": "Unknown: no counterexample was found, but the search did not finish.",
+}
+SUBJECTS = {
+    "SymbolicModel": "measurement models",
+    "SymbolicDag": "DAGs",
+    "SymbolicMixedGraph": "mixed graphs",
+    "SymbolicLinearModel": "linear models",
 }
 
 
@@ -61,9 +69,7 @@ def claim_lines(claim: Claim, *, in_full: bool = False) -> Iterator[str]:
     if claim.summary and not in_full:
         formulas = [claim.summary, *(formulas if max(map(len, formulas)) <= 110 else [])]
     subjects = ", ".join(map(label_of, claim.variables))
-    yield from section(
-        f"Claim about all {'measurement models' if _of_models(claim) else 'graphs'} {subjects}", formulas
-    )
+    yield from section(f"Claim about all {SUBJECTS[claim.kind]} {subjects}", formulas)
     yield from ("", f"Scope: {scope_json(claim)['text']}.")
     if _of_models(claim):
         yield "Each latent has a child and is intervened on in turn, and each observed variable has a parent."
@@ -71,6 +77,14 @@ def claim_lines(claim: Claim, *, in_full: bool = False) -> Iterator[str]:
 
 def compact(model: Any) -> str:
     """`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}."""
+    if isinstance(model, LinearModel):
+        edges = [
+            (f"{u[1:]}{sign}{v[1:]}", x)
+            for own, sign in ((model.edges, ">"), (model.confounded, "<>"))
+            for (u, v), x in own.items()
+        ]
+        edges += [(f"{u[1:]}<>{u[1:]}", x) for u, x in model.variances.items()]
+        return " ".join(edge if x is None else f"{edge}={number_text(x)}" for edge, x in edges) or "no edges"
     if not isinstance(model, MeasurementModel):
         return " ".join(f"{u[1:]}>{v[1:]}" for u, v in model.edges) or "no edges"
     comma = "," if len(model.observed) > 9 else ""
@@ -104,14 +118,21 @@ def _counterexample_lines(claim: Claim, found: Counterexample, title: str) -> It
     for name, model in zip(names, found.with_rivals):
         if isinstance(model, MeasurementModel):
             yield from section(f"{title}: {name}", model_lines(model))
+        elif isinstance(model, LinearModel):
+            yield from section(f"{title}: {name}, on {', '.join(model.variables)}", linear.model_lines(model))
         else:
             yield from section(f"{title}: {name}, on {', '.join(model.nodes)}", map(arrow, model.edges), "no edges")
     yield from section("The conclusion fails where", (_witness_line(*one) for one in found.witnesses))
 
 
+def _rests_on_z3(proof: Proof) -> bool:
+    return proof.claim.is_real and proof.verdict in ("holds", "vacuous")
+
+
 @lines_of.register
 def proof_lines(proof: Proof) -> Iterator[str]:
-    yield HEADLINES[proof.verdict]
+    yield HEADLINES[proof.verdict] if proof.smallest else "Refuted: here is a counterexample. A smaller one may exist."
+    yield from [linear.ON_Z3] * _rests_on_z3(proof)
     yield from cut_short(proof.stopped)
     if proof.verdict == "unknown" and proof.searched:
         yield f"There is no counterexample with at most {_size_text(proof.claim, proof.searched)}."
@@ -136,6 +157,8 @@ def proof_json(proof: Proof) -> dict[str, Any]:
         "conclusion": text_of(claim, claim.conclusion),
         "scope": scope_json(claim),
         "searched": proof.searched,
+        "smallest": proof.smallest,
+        "rests_on_z3": _rests_on_z3(proof),
         "counterexample": list(map(to_data, proof.counterexample)),
         "counterexamples": [
             {
@@ -157,14 +180,19 @@ def _audit_lines(proofs: Proofs) -> Iterator[str]:
     def row(proof: Proof) -> tuple[str, ...]:
         scope = scope_json(proof.claim)
         bounds = ", ".join(str(scope[key]) for key in ("nodes", "latents", "observed", "rival_latents") if key in scope)
-        return proof.claim.name, proof.verdict, bounds, "   and   ".join(map(compact, proof.counterexample))
+        return (
+            proof.claim.name,
+            proof.verdict + ", by z3" * _rests_on_z3(proof),
+            bounds,
+            "   and   ".join(map(compact, proof.counterexample)),
+        )
 
     yield from table([("statement", "verdict", "scope", "smallest counterexample"), *map(row, proofs.proofs)])
     yield ""
     yield ", ".join(f"{verdict}: {number}" for verdict, number in Counter(one.verdict for one in proofs.proofs).items())
     yield from cut_short(proofs.stopped)
     yield "A scope gives the most latents, observed variables and latents of a rival; or the most nodes of a graph."
-    yield "`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}."
+    yield "`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}. `1<>2` is confounding."
     yield "`causalsat audit ID` shows one statement; --json has its assumptions and formula."
     reasons: dict[str, list[str]] = {}
     for name, reason in proofs.omitted:

@@ -31,8 +31,12 @@ def _quantified(word: str, binders: Tree, body: Tree, labels: Labels) -> str:
 
 
 def _operand(tree: Tree, labels: Labels) -> str:
-    simple = _negated(tree)[0] not in ("and", "some") and tree[0] not in ("and", "some")
+    simple = not {tree[0], _negated(tree)[0]} & {"and", "some", "zero", "positive"}
     return formula_text(tree, labels) if simple else f"({formula_text(tree, labels)})"
+
+
+def _factor(tree: Tree, labels: Labels) -> str:
+    return f"({formula_text(tree, labels)})" if tree[0] == "+" else formula_text(tree, labels)
 
 
 def formula_text(tree: Tree, labels: Labels) -> str:
@@ -53,4 +57,14 @@ def formula_text(tree: Tree, labels: Labels) -> str:
             return f"{_term(term, labels)} in {_call(domain, labels)}"
         case ("same", left, right):
             return f"{_term(left, labels)} = {_term(right, labels)}"
+        case ("zero" | "positive" as sign, quantity):
+            return f"{formula_text(quantity, labels)} {'=' if sign == 'zero' else '>'} 0"
+        case ("number", text):
+            return str(text)
+        case ("+", left, ("*", ("number", "-1"), right)):
+            return f"{formula_text(left, labels)} - {_factor(right, labels)}"
+        case ("+" | "*" as operator, *parts):
+            return f" {operator} ".join((formula_text if operator == "+" else _factor)(part, labels) for part in parts)
+        case ("sum", binders, body):
+            return f"({_quantified('sum over', binders, body, labels)})"
     return _call(tree[1:], labels)

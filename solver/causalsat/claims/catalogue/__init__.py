@@ -3,7 +3,7 @@
 A plain id is the statement as printed. A suffix marks a repair or another reading.
 """
 
-from causalsat.claims.catalogue import bipartite, equivalence, examples, latent_graph
+from causalsat.claims.catalogue import bipartite, equivalence, examples, faithfulness, identification, latent_graph
 from causalsat.claims.claim import Claim, claims_in
 from causalsat.values.names import natural
 
@@ -18,7 +18,8 @@ OMITTED = {
 
 
 def catalogue() -> list[Claim]:
-    every = [one for module in (bipartite, latent_graph, equivalence, examples) for one in claims_in(vars(module))]
+    modules = bipartite, latent_graph, equivalence, examples, faithfulness, identification
+    every = [one for module in modules for one in claims_in(vars(module))]
     return sorted(
         every, key=lambda one: (one.name.split("/")[0] != "ja", natural(one.name.partition("-")[2]), one.name)
     )

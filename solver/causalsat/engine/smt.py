@@ -1,0 +1,78 @@
+"""Real arithmetic, by z3. Its answer that there is no solution comes with no proof to check."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from time import monotonic
+from typing import Any, NamedTuple
+
+from causalsat.engine.budget import Budget, UndecidedError
+from causalsat.values.numbers import Number, as_root, real_root
+from causalsat_encodings.polynomials import Polynomial
+
+MAX_DEGREE = 8
+
+
+class Condition(NamedTuple):
+    """The polynomial stands in this relation to the value: "=", "distinct" or ">"."""
+
+    polynomial: Polynomial
+    relation: str = "="
+    value: Number = 0
+
+
+def _number(value: Any) -> str:
+    if not hasattr(value, "denominator"):
+        coefficients, position = as_root(value)
+        terms = (f"(* {_number(c)} (^ x {k}))" if k else _number(c) for k, c in enumerate(reversed(coefficients)))
+        return f"(root-obj (+ {' '.join(terms)}) {position})"
+    size = f"(/ {abs(value.numerator)} {value.denominator})" if value.denominator > 1 else str(abs(value.numerator))
+    return f"(- {size})" if value < 0 else size
+
+
+def text_of(condition: Condition) -> str:
+    products = (
+        f"(* {_number(c)} {' '.join(f'x{x}' for x in monomial)})" if monomial else _number(c)
+        for monomial, c in condition.polynomial.terms.items()
+    )
+    return f"({condition.relation} (+ 0 {' '.join(products)}) {_number(condition.value)})"
+
+
+def _parsed(value: Any) -> Number:
+    if isinstance(value, list) and len(value[0]) > MAX_DEGREE + 1:
+        raise UndecidedError
+    return value if isinstance(value, bool) else real_root(*value) if isinstance(value, list) else Fraction(value)
+
+
+def ask(lines: Iterable[str], budget: Budget, seconds: float, tactic: str = "qfnra") -> dict[str, Any] | None:
+    """Values for the names that some lines of SMT-LIB declare, or None if there are none. Raises UndecidedError."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("z3_process.py")), tactic, str(seconds)]
+    with tempfile.TemporaryFile("w+") as query:
+        query.write("\n".join(lines))
+        query.seek(0)
+        deadline, output = monotonic() + seconds, None
+        with subprocess.Popen(command, stdin=query, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            try:
+                while output is None and monotonic() < deadline:
+                    budget.check()
+                    with suppress(subprocess.TimeoutExpired):
+                        output, _ = child.communicate(timeout=0.1)
+            finally:
+                child.kill()
+    outcome, values = json.loads(output or '["unknown", {}]')
+    if outcome == "unknown":
+        raise UndecidedError
+    return {name: _parsed(value) for name, value in values.items()} if outcome == "sat" else None
+
+
+def solution(conditions: list[Condition], budget: Budget, seconds: float) -> dict[int, Number] | None:
+    """Values for some of the unknowns, such that the others may have any."""
+    unknowns = sorted(frozenset[int]().union(*(one.polynomial.unknowns for one in conditions)))
+    lines = [f"(declare-const x{x} Real)" for x in unknowns] + [f"(assert {text_of(one)})" for one in conditions]
+    values = ask(lines, budget, seconds)
+    return None if values is None else {int(name[1:]): value for name, value in values.items()}

@@ -1,0 +1,283 @@
+"""The document `experiments`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, cast
+
+from causalsat.dag.knowledge import Knowledge
+from causalsat.formats.dag import KNOWLEDGE_KEYS, read_knowledge, write_knowledge
+from causalsat.formats.entry import Entry, items_of, keyword
+from causalsat.linear.evidence import (
+    FAITHFULNESS,
+    HARD,
+    Covariance,
+    Effect,
+    Experiment,
+    Experiments,
+    LinearAssumptions,
+    Statement,
+)
+from causalsat.linear.options import Options
+from causalsat.values.names import Names, in_natural_order, names_in, require_distinct, unknown
+from causalsat_encodings.bitsets import bitset_of, first
+
+_CONFOUNDED_KEYS = ("require_confounded", "forbid_confounded")
+_EXPERIMENT_KEYS = ("name", "intervened", "observed", "effects", "independent", "dependent", "covariance")
+_ROUNDED = re.compile(r"\.[0-9]{2}")
+
+
+class _Reader:
+    def __init__(self, variables: Names) -> None:
+        self.variables = variables
+        self.index = {name: i for i, name in enumerate(variables)}
+        self.decimals = False
+
+    def bitset(self, entry: Entry) -> int:
+        return bitset_of(map(self.index.__getitem__, entry.among(self.index, "variable")))
+
+    def measured(self, entry: Entry, experiment: Experiment) -> int:
+        if (name := entry.name()) not in self.index:
+            raise entry.error(unknown("variable", name, self.index))
+        if not experiment.measured >> self.index[name] & 1:
+            raise entry.error(f"{name!r} is hidden in this experiment: it is neither intervened on nor observed")
+        return self.index[name]
+
+    def exact(self, entry: Entry) -> Fraction:
+        self.decimals |= bool(_ROUNDED.search(str(entry.value)))
+        return entry.rational()
+
+    def design(self, fields: Mapping[str, Entry], entry: Entry) -> Experiment:
+        targets = fields.get("intervened", Entry(None, entry.origin))
+        unknown_target = isinstance(targets.value, str) and keyword(targets.value) == "unknown"
+        intervened = 0 if unknown_target else self.bitset(targets)
+        observed = self.bitset(fields["observed"]) if "observed" in fields else first(len(self.index)) & ~intervened
+        if both := names_in(intervened & observed, self.variables):
+            raise fields["observed"].error(
+                f"{both[0]!r} is both intervened on and observed; list it as intervened only"
+            )
+        return Experiment(unknown_target, intervened, observed, fields["name"].name() if "name" in fields else "")
+
+    def effect(self, entry: Entry, experiment: Experiment) -> Effect:
+        parts = entry.parts(3, 4, "[cause, effect, 1/2]")
+        cause, effect = (self.measured(part, experiment) for part in parts[:2])
+        if experiment.unknown_target:
+            raise entry.error("an effect needs a known target, but `intervened` is unknown")
+        if not experiment.intervened >> cause & 1 or not experiment.observed >> effect & 1:
+            raise entry.error("an effect runs from a variable that is intervened on to one that is observed")
+        if parts[3:] and (error := parts[3].rational(least=0)):
+            return Effect(cause, effect, parts[2].rational(), error)
+        return Effect(cause, effect, self.exact(parts[2]))
+
+    def statement(self, entry: Entry, experiment: Experiment, independent: bool) -> Statement:
+        parts = entry.parts(2, 4, "[x, y, [given, ...]]")
+        x, y = sorted(self.measured(part, experiment) for part in parts[:2])
+        if parts[2:]:
+            parts[2].names("variable")
+        given = bitset_of(self.measured(part, experiment) for part in (parts[2].items() if parts[2:] else ()))
+        if twice := names_in(1 << x & 1 << y | given & (1 << x | 1 << y), self.variables):
+            raise entry.error(f"{twice[0]!r} stands twice in a statement of independence")
+        return Statement(x, y, given, independent, parts[3].rational(least=0) if parts[3:] else HARD)
+
+    def statements(self, listed: Entry, experiment: Experiment, independent: bool) -> Iterator[Statement]:
+        """There can be very many, so those in the plainest form take a short cut."""
+        bit = {name: 1 << v for name, v in self.index.items() if experiment.measured >> v & 1}
+        for i, value in enumerate(listed.value if listed.is_list else listed.items()):
+            try:
+                x, y, names = cast(Any, value)
+                a, b, given = bit[x], bit[y], sum(map(bit.__getitem__, names))
+                if type(value) is type(names) is list and (a | b | given).bit_count() == len(names) + 2:
+                    yield Statement(
+                        (a if a < b else b).bit_length() - 1, (b if a < b else a).bit_length() - 1, given, independent
+                    )
+                    continue
+            except (KeyError, TypeError, ValueError):
+                pass
+            yield self.statement(Entry(value, listed.origin, (*listed.path, i)), experiment, independent)
+
+    def covariance(self, entry: Entry, experiment: Experiment) -> Covariance:
+        from causalsat.linear.matrices import positive_order, rational
+
+        fields = entry.fields("variables", "matrix", optional=["samples"])
+        names = fields["variables"].names("variable")
+        order = [self.measured(part, experiment) for part in fields["variables"].items()]
+        samples = fields["samples"].whole(len(order) + 2) if "samples" in fields else 0
+        rows = [
+            [part.rational() if samples else self.exact(part) for part in row.items()]
+            for row in fields["matrix"].items()
+        ]
+        if not order or [len(row) for row in rows] not in ([len(order)] * len(order), list(range(1, len(order) + 1))):
+            raise fields["matrix"].error(f"expected {len(order)} rows of {len(order)} numbers, or their lower triangle")
+        if missing := names_in(experiment.intervened & ~bitset_of(order), self.variables):
+            raise fields["variables"].error(f"{missing[0]!r} is intervened on, so the covariance must include it")
+        for i, row in enumerate(rows):
+            for j, value in enumerate(row):
+                pair = f"{names[i]!r} and {names[j]!r}"
+                if j > i and abs(value - rows[j][i]) ** 2 > bool(samples) * abs(rows[i][i] * rows[j][j]) / 10**12:
+                    raise fields["matrix"].error(f"the matrix is not symmetric: it has two numbers for {pair}")
+                if (
+                    i != j
+                    and value
+                    and not samples
+                    and experiment.intervened >> order[i] & experiment.intervened >> order[j] & 1
+                ):
+                    raise fields["matrix"].error(f"{pair} are randomised independently, so their exact covariance is 0")
+        places = sorted(range(len(order)), key=order.__getitem__)
+        matrix = tuple(tuple(rows[max(i, j)][min(i, j)] for j in places) for i in places)
+        if (good := positive_order([list(map(rational, row)) for row in matrix])) < len(order):
+            among = ", ".join(names[i] for i in places[: good + 1])
+            raise fields["matrix"].error(f"the covariance is not positive definite, already among {among}")
+        return Covariance(tuple(sorted(order)), matrix, samples)
+
+    def experiment(self, entry: Entry) -> Experiment:
+        fields = entry.fields(optional=_EXPERIMENT_KEYS)
+        design = self.design(fields, entry)
+        statements = [
+            statement
+            for key in ("independent", "dependent")
+            if key in fields
+            for statement in self.statements(fields[key], design, key == "independent")
+        ]
+        return replace(
+            design,
+            effects=tuple(sorted(self.effect(one, design) for one in items_of(fields, "effects"))),
+            statements=tuple(sorted(set(statements))),
+            covariance=self.covariance(fields["covariance"], design) if "covariance" in fields else Covariance(),
+        )
+
+    def options(self, entry: Entry) -> Options:
+        fields = entry.fields(optional=["intervene", "observe", "max_intervened", "max_observed", "costs"])
+        costs = fields["costs"].fields(optional=["experiment", "intervene", "observe"]) if "costs" in fields else {}
+
+        def groups(key: str) -> tuple[int, ...] | None:
+            nested = any(one.is_list for one in items_of(fields, key))
+            return (
+                tuple(sorted(map(self.bitset, fields[key].items() if nested else [fields[key]])))
+                if key in fields
+                else None
+            )
+
+        def prices(key: str) -> tuple[tuple[int, Fraction], ...]:
+            if key in costs and not isinstance(costs[key].value, Mapping):
+                return tuple((v, costs[key].rational(least=0)) for v in self.index.values())
+            named = costs[key].by_name() if key in costs else {}
+            for name in named.keys() - self.index.keys():
+                raise named[name].error(unknown("variable", name, self.index))
+            return tuple(sorted((self.index[name], one.rational(least=0)) for name, one in named.items()))
+
+        most = (fields[key].whole(1) if key in fields else None for key in ("max_intervened", "max_observed"))
+        each = costs["experiment"].rational(least=0) if "experiment" in costs else Fraction(1)
+        return Options(
+            groups("intervene"), groups("observe"), next(most), next(most), each, prices("intervene"), prices("observe")
+        )
+
+
+def _read_assumptions(entry: Entry) -> LinearAssumptions:
+    stated = entry.fields(optional=list(vars(LinearAssumptions())))
+    return LinearAssumptions().updated(
+        {
+            name: one.word(FAITHFULNESS, name)
+            if name == "faithfulness"
+            else one.whole(0)
+            if name == "max_degree"
+            else one.truth()
+            for name, one in stated.items()
+        }
+    )
+
+
+def read_experiments(document: Entry) -> Experiments:
+    fields = document.fields(
+        "kind", "variables", "experiments", optional=["assume", *KNOWLEDGE_KEYS, *_CONFOUNDED_KEYS, "plan"]
+    )
+    reader = _Reader(in_natural_order(fields["variables"].names("variable")))
+    if not reader.variables:
+        raise fields["variables"].error("there must be at least one variable")
+    empty = Experiments(reader.variables, ())
+    experiments = tuple(map(reader.experiment, fields["experiments"].items()))
+    with fields["experiments"].blamed():
+        require_distinct("experiment name", [one.name for one in experiments if one.name])
+    confounded = {key.removesuffix("_confounded"): fields[key] for key in _CONFOUNDED_KEYS if key in fields}
+    return replace(
+        empty,
+        experiments=experiments,
+        assumptions=_read_assumptions(fields["assume"]) if "assume" in fields else empty.assumptions,
+        knowledge=read_knowledge(fields, reader.index),
+        confounded=read_knowledge(confounded, reader.index) if confounded else Knowledge(),
+        options=reader.options(fields["plan"]) if "plan" in fields else empty.options,
+        decimals=reader.decimals,
+    )
+
+
+def plain(value: Fraction | float) -> str | int | float:
+    """A JSON number where that is short and exact, and otherwise text."""
+    value = Fraction(value)
+    if value.denominator == 1:
+        return value.numerator
+    is_decimal = 10**12 % value.denominator == 0 and abs(value) < 1000 and Fraction(str(float(value))) == value
+    return float(value) if is_decimal else str(value)
+
+
+def write_design(experiment: Experiment, variables: Names) -> dict[str, Any]:
+    return {
+        **({"name": experiment.name} if experiment.name else {}),
+        "intervened": "unknown" if experiment.unknown_target else list(names_in(experiment.intervened, variables)),
+        "observed": list(names_in(experiment.observed, variables)),
+    }
+
+
+def write_statement(statement: Statement, variables: Names) -> list[Any]:
+    x, y, given, _, weight = statement
+    return [variables[x], variables[y], list(names_in(given, variables)), *([] if weight == HARD else [plain(weight)])]
+
+
+def write_effect(effect: Effect, variables: Names) -> list[Any]:
+    numbers = [plain(effect.value), plain(effect.error)] if effect.error else [str(effect.value)]
+    return [variables[effect.cause], variables[effect.effect], *numbers]
+
+
+def _write_experiment(experiment: Experiment, variables: Names) -> dict[str, Any]:
+    covariance = experiment.covariance
+    shown = {
+        "effects": [write_effect(one, variables) for one in experiment.effects],
+        "independent": [write_statement(one, variables) for one in experiment.statements if one.independent],
+        "dependent": [write_statement(one, variables) for one in experiment.statements if not one.independent],
+        "covariance": covariance.matrix
+        and {
+            "variables": [variables[v] for v in covariance.variables],
+            "matrix": [list(map(plain if covariance.samples else str, row)) for row in covariance.matrix],
+            **({"samples": covariance.samples} if covariance.samples else {}),
+        },
+    }
+    return write_design(experiment, variables) | {key: value for key, value in shown.items() if value}
+
+
+def _write_options(options: Options, variables: Names) -> dict[str, Any]:
+    def groups(sets: tuple[int, ...] | None) -> list[list[str]] | None:
+        return None if sets is None else [list(names_in(one, variables)) for one in sets]
+
+    prices = {"intervene": options.intervening, "observe": options.observing}
+    costs = {key: {variables[v]: plain(price) for v, price in own} for key, own in prices.items() if own}
+    written = {
+        "intervene": groups(options.intervene),
+        "observe": groups(options.observe),
+        "max_intervened": options.max_intervened,
+        "max_observed": options.max_observed,
+        "costs": {"experiment": plain(options.experiment), **costs},
+    }
+    return {key: value for key, value in written.items() if value is not None}
+
+
+def write_experiments(evidence: Experiments) -> dict[str, Any]:
+    default = vars(LinearAssumptions())
+    assumed = {name: value for name, value in vars(evidence.assumptions).items() if value != default[name]}
+    return {
+        "kind": "experiments",
+        "variables": list(evidence.variables),
+        **({"assume": assumed} if assumed else {}),
+        **write_knowledge(evidence.knowledge),
+        **{f"{key}_confounded": pairs for key, pairs in write_knowledge(evidence.confounded).items()},
+        **({"plan": _write_options(evidence.options, evidence.variables)} if evidence.options != Options() else {}),
+        "experiments": [_write_experiment(one, evidence.variables) for one in evidence.experiments],
+    }

@@ -1,0 +1,47 @@
+"""The document `linear-model`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from causalsat.formats.entry import Entry, items_of
+from causalsat.linear.model import LinearModel
+from causalsat.values.names import Edge
+from causalsat.values.numbers import Number, number_text
+
+
+def _read_edges(entries: list[Entry], known: Collection[str] | None, arrow: str) -> dict[Edge, Number | None]:
+    edges: dict[Edge, Number | None] = {}
+    for entry in entries:
+        parts = entry.parts(2, 3, "[a, b] or [a, b, 1/2]")
+        u, v = Entry([part.value for part in parts[:2]], entry.origin, entry.path).pair(known, "variable")
+        if (u, v) in edges or (arrow == "<->" and (v, u) in edges):
+            raise entry.error(f"{u} {arrow} {v} is repeated")
+        edges[u, v] = parts[2].number() if parts[2:] else None
+    return edges
+
+
+def read_model(document: Entry) -> LinearModel:
+    fields = document.fields("kind", optional=["variables", "edges", "confounded", "variances"])
+    declared = dict.fromkeys(fields["variables"].names("variable")) if "variables" in fields else None
+    edges = _read_edges(items_of(fields, "edges"), declared, "->")
+    confounded = _read_edges(items_of(fields, "confounded"), declared, "<->")
+    variances = {x: one.number() for x, one in fields["variances"].by_name().items()} if "variances" in fields else {}
+    variables = {end for edge in (*edges, *confounded) for end in edge} if declared is None else declared
+    if not variables:
+        raise document.error("a linear model needs at least one variable")
+    with fields.get("variances", document).blamed():
+        return LinearModel(variables, edges, confounded, variances)
+
+
+def _write_edges(edges: Mapping[Edge, Number | None]) -> list[list[str]]:
+    return [[*edge, *([] if value is None else [number_text(value)])] for edge, value in edges.items()]
+
+
+def write_model(model: LinearModel) -> dict[str, Any]:
+    return {
+        "kind": "linear-model",
+        "variables": list(model.variables),
+        "edges": _write_edges(model.edges),
+        "confounded": _write_edges(model.confounded),
+        **({"variances": {x: number_text(value) for x, value in model.variances.items()}} if model.variances else {}),
+    }

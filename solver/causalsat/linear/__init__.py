@@ -1,0 +1,1 @@
+"""Linear models that may have cycles and confounding, seen through overlapping experiments."""

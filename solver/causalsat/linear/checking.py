@@ -1,0 +1,168 @@
+"""`check` on a linear model under a list of experiments: is it stable, and would they identify it?"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, combinations_with_replacement
+from random import Random
+from typing import Any
+
+from causalsat.engine.budget import Budget
+from causalsat.linear.evidence import Experiment, Experiments
+from causalsat.linear.matrices import Matrices, matrix
+from causalsat.linear.model import LinearModel
+from causalsat.linear.observing import design_for, has_numbers
+from causalsat.linear.planning import missing_pairs
+from causalsat.values.names import Edge, Names, names_in
+from causalsat.values.shown import Shown
+from causalsat_encodings.bitsets import members
+from causalsat_encodings.linear.graphs import CONFOUNDED, DIRECTED, Feature
+
+PRIME = 2**61 - 1
+
+
+@dataclass(frozen=True)
+class LinearCheck(Shown):
+    """What needs numbers is None for a graph.
+
+    `total_effect_nullity` gives, for each source, the dimensions that the experiments' linear system leaves free, and
+    `error_nullity` those of the error covariance once B is known. `locally_identified` lists the coefficients that the
+    effects and covariances fix locally, for generic numbers on this graph: finitely many other solutions may exist.
+    """
+
+    topic = "designs"
+    model: LinearModel
+    design: Experiments = field(repr=False)
+    missing_pairs: tuple[Edge, ...]
+    every_pair_observed: bool
+    weakly_stable: bool | None = None
+    unstable_set: Names = ()
+    positive_definite: bool | None = None
+    total_effect_nullity: tuple[int, ...] | None = None
+    error_nullity: int | None = None
+    locally_identified: tuple[Edge, ...] | None = None
+    stopped: str | None = None
+
+    @property
+    def properties(self) -> dict[str, bool]:
+        nullities = self.total_effect_nullity
+        known = {
+            "acyclic": self.model.graph.is_acyclic(),
+            "weakly_stable": self.weakly_stable,
+            "positive_definite": self.positive_definite,
+            "pair_condition": not self.missing_pairs,
+            "every_pair_observed": self.every_pair_observed,
+            "full_rank": None if nullities is None else not any(nullities),
+            "errors_identified": None if self.error_nullity is None else not self.error_nullity,
+        }
+        return {name: value for name, value in known.items() if value is not None}
+
+
+def _rank(rows: Sequence[Sequence[Any]], field: Any) -> int:
+    return int(matrix(rows, field).rank()) if rows else 0
+
+
+def total_effect_nullity(model: Matrices, experiments: Iterable[Experiment], source: int) -> int:
+    """Each observed v gives one equation: its total effect is the sum of those that pass through intervened variables."""
+    field, others = model.field, [u for u in model.nodes if u != source]
+    rows = [
+        [
+            field.one if u == v else -model.responses(one.intervened)[v][u] if one.intervened >> u & 1 else field.zero
+            for u in others
+        ]
+        for one in experiments
+        if one.intervened >> source & 1
+        for v in members(one.observed)
+    ]
+    return len(others) - _rank(rows, field)
+
+
+def _error_slopes(
+    responses: Any, experiment: Experiment, errors: Sequence[tuple[int, int]], zero: Any
+) -> Iterator[list[Any]]:
+    """How each observed covariance changes with each of these entries of the error covariance."""
+    held = experiment.intervened
+    for x, y in combinations_with_replacement([responses[v] for v in members(experiment.observed)], 2):
+        yield [zero if (held >> u | held >> v) & 1 else x[u] * y[v] + x[v] * y[u] for u, v in errors]
+
+
+def error_nullity(model: Matrices, experiments: Iterable[Experiment]) -> int:
+    errors = list(combinations_with_replacement(model.nodes, 2))
+    rows = [
+        row
+        for one in experiments
+        for row in _error_slopes(model.responses(one.intervened), one, errors, model.field.zero)
+    ]
+    return len(errors) - _rank(rows, model.field)
+
+
+def locally_identified(model: LinearModel, experiments: Sequence[Experiment], budget: Budget) -> Iterator[Feature]:
+    """The coefficients that no tangent of the solution set moves, at a random point modulo a large prime.
+
+    A covariance R = A S A' with A = (I - B)^-1 changes with the coefficient of u -> v by A[x, v] R[u, y] + A[y, v] R[u,
+    x]. Random combinations of each experiment's covariances stand for them all.
+    """
+    from flint import nmod_mat
+
+    rng, size = Random(0), len(model.variables)
+    edges = [edge for edge in model.numbers if edge.type == DIRECTED]
+    features = [
+        *edges,
+        *(edge for edge in model.numbers if edge.type != DIRECTED),
+        *(Feature(CONFOUNDED, v, v) for v in range(size)),
+    ]
+    value = {feature: rng.randrange(PRIME) for feature in features}
+    rows: list[list[int]] = []
+    for experiment in experiments:
+        held = experiment.intervened
+        live = [not (held >> v | (kind != DIRECTED) * held >> u) & 1 for kind, u, v in features]
+        system, errors = (
+            nmod_mat(size, size, [int(u == v) for u in range(size) for v in range(size)], PRIME) for _ in "12"
+        )
+        for (kind, u, v), there in zip(features, live):
+            if there and kind == DIRECTED:
+                system[v, u] = -value[kind, u, v]  # type: ignore[index]
+            elif there:
+                errors[u, v] = errors[v, u] = value[kind, u, v]  # type: ignore[index]
+        responses = system.inv()
+        covariance, measured = responses * errors * responses.transpose(), experiment.measured.bit_count()
+        for _ in range(min(len(features), measured * (measured + 1) // 2) + 1):
+            budget.check()
+            weights = nmod_mat(
+                1, size, [rng.randrange(PRIME) * (experiment.measured >> v & 1) for v in range(size)], PRIME
+            )
+            a, r = ([int(entry) for entry in (weights * table).entries()] for table in (responses, covariance))
+            rows.append(
+                [there * a[v] * (r[u] if kind == DIRECTED else a[u]) for (kind, u, v), there in zip(features, live)]
+            )
+        if len(rows) >= len(features):
+            reduced, rank = nmod_mat(rows, PRIME).rref()
+            rows = [list(map(int, row)) for row in reduced.tolist()[:rank]]
+            if rank == len(features):
+                break
+    for row in nmod_mat(rows, PRIME).rref()[0].tolist() if rows else ():
+        if len(places := [i for i, entry in enumerate(row) if int(entry)]) == 1 and places[0] < len(edges):
+            yield edges[places[0]]
+
+
+def check(model: LinearModel, design: Experiments | None, budget: Budget) -> LinearCheck:
+    names, design = model.variables, design_for(model.variables, design)
+    experiments, nodes = design.experiments, range(len(names))
+    together = all(
+        any(one.observed >> u & one.observed >> v & 1 for one in experiments) for u, v in combinations(nodes, 2)
+    )
+    found = LinearCheck(model, design, tuple((names[u], names[v]) for u, v in missing_pairs(design)), together)
+    with budget.guard():
+        identified = tuple((names[u], names[v]) for _, u, v in locally_identified(model, experiments, budget))
+        found = replace(found, locally_identified=identified)
+        if has_numbers(model):
+            matrices = Matrices(model, budget.check)
+            found = replace(found, positive_definite=matrices.positive_order == len(names))
+            found = replace(
+                found, weakly_stable=not matrices.unstable_set, unstable_set=names_in(matrices.unstable_set, names)
+            )
+            if found.weakly_stable:
+                found = replace(
+                    found, total_effect_nullity=tuple(total_effect_nullity(matrices, experiments, v) for v in nodes)
+                )
+                found = replace(found, error_nullity=error_nullity(matrices, experiments))
+    return replace(found, stopped=budget.stopped)

@@ -1,0 +1,210 @@
+"""What effects and covariances imply for the numbers of a linear model, by exact arguments alone.
+
+Every argument assumes weak stability, and records its causes: the sources and the demands that it rests on.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from sympy import QQ
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
+
+from causalsat.engine.elimination import ContradictionError, Equation, System
+from causalsat.linear.evidence import COVARIANCE, Effect, Experiments, Premise, Statement
+from causalsat.linear.matrices import matrix, rational
+from causalsat.values.numbers import Number
+from causalsat_encodings.bitsets import bitset_of, first, members, union
+from causalsat_encodings.circuit import Tick, memoized
+from causalsat_encodings.linear.equations import Unknowns, Vector
+from causalsat_encodings.linear.graphs import CONFOUNDED, DIRECTED, Feature, MixedGraph, bidirected, possible_edges
+from causalsat_encodings.polynomials import Polynomial, determinant, dot, number
+
+
+class Source(NamedTuple):
+    """Something that an experiment showed, and the variables that it intervened on."""
+
+    premise: Premise
+    intervened: int
+
+
+class Demand(NamedTuple):
+    """A feature has this value, or any other."""
+
+    feature: Feature
+    equal: bool
+    value: Number = Fraction(0)
+
+
+class Consequences:
+    def __init__(self, evidence: Experiments, sources: Sequence[Source], tick: Tick) -> None:
+        self.evidence, self.sources, self._tick = evidence, sources, tick
+        self.nodes = range(len(evidence.variables))
+        self.keys: list[Source | Demand] = []
+        self.unknowns = unknowns = Unknowns(len(self.nodes))
+        # Without faithfulness to see to it, an independence has to be written as an equation.
+        unfaithful = evidence.assumptions.faithfulness != "full"
+        self.independences = [one for one in sources if unfaithful and getattr(one.premise[1], "independent", False)]
+        numeric = [one for one in sources if not isinstance(one.premise[1], Statement)]
+        self._covariances = [one for one in numeric if one.premise[1] == COVARIANCE]
+        self.has_errors = bool(self._covariances or self.independences)
+        self._interventions = sorted({one.intervened for one in numeric + self.independences})
+        self._equations = [(p, 0) for intervened in self._interventions for p in unknowns.equilibrium(intervened)]
+        for u, v in product(self.nodes if self.has_errors else (), repeat=2):
+            unknowns.passive(u, v)
+        self.essential = len(unknowns.meanings)  # the later unknowns only help to draw conclusions
+        self._equations += [
+            (p, 0) for v in self.nodes if 1 << v not in self._interventions for p in unknowns.equilibrium(1 << v)
+        ]
+        marginal = [one for one in self.independences if not one.premise[1].given]
+        self._equations[:0] = [equation for one in numeric + marginal for equation in self._evidence(one)]
+
+    @memoized
+    def cause(self, key: Source | Demand) -> int:
+        self.keys.append(key)
+        return 1 << len(self.keys) - 1
+
+    def _absent(self, edges: Iterable[Feature]) -> int:
+        return union(self.cause(Demand(edge, True)) for edge in edges)
+
+    def covariance(self, source: Source, u: int, v: int) -> Polynomial:
+        variances = self.evidence.experiments[source.premise[0] or 0].variances(source.intervened)
+        return self.unknowns.covariance({x: rational(value) for x, value in variances.items()}, u, v)
+
+    def dependence(self, source: Source, system: System) -> Equation:
+        """A polynomial that is zero exactly if the two variables of a statement are independent."""
+        x, y, given = source.premise[1][:3]
+        rows = [
+            [system.reduced(self.covariance(source, u, v)) for u in (x, *members(given))] for v in (y, *members(given))
+        ]
+        causes = union(causes for row in rows for _, causes in row)
+        return determinant([[entry for entry, _ in row] for row in rows]), causes | self.cause(source)
+
+    def _evidence(self, source: Source) -> Iterator[Equation]:
+        (k, said), intervened = source
+        cause, measured = self.cause(source), 0
+        if isinstance(said, Statement):
+            yield self.covariance(source, said.x, said.y), cause
+        elif isinstance(said, Effect):
+            yield self.unknowns.response(intervened, said.cause)[said.effect] - number(rational(said.value)), cause
+            measured = 1 << said.effect
+        else:
+            for u, v, value in self.evidence.experiments[k or 0].covariance.entries():
+                yield self.covariance(source, u, v) - number(rational(value)), cause
+                measured |= 1 << v
+        if intervened.bit_count() > 1:
+            yield from (
+                (p, 0) for v in members(measured & ~intervened) for p in self.unknowns.composition(intervened, v)
+            )
+
+    @memoized
+    def root(self) -> System:
+        """From the evidence alone.
+
+        Like every system here, it raises ContradictionError instead if it has no solution.
+        """
+        return self._closed(System(self._tick).adding(self._equations), [], [])
+
+    @memoized
+    def within(self, graph: MixedGraph, around: MixedGraph | None) -> System:
+        """For models with no edge outside the graph. Starting from a larger graph saves work, and causes."""
+        absent = [
+            edge for edge in possible_edges(len(self.nodes)) if not graph.has(edge) and (not around or around.has(edge))
+        ]
+        system = self.within(around, None) if around else self.root()
+        if not absent:
+            return system
+        system = system.adding(self._zeros(edge for edge in absent if edge.type == DIRECTED))
+        system = system.adding(self._unreached(graph))
+        if self.has_errors:
+            system = system.adding(self._zeros(edge for edge in absent if edge.type == CONFOUNDED))
+        return self._closed(system, list(self._uncorrelated(graph, system)), [])
+
+    def meeting(self, system: System, demands: Collection[Demand]) -> System:
+        rational_ones = [one for one in demands if isinstance(one.value, Fraction) and self.has_unknown(one.feature)]
+        equal, unequal = (
+            [self.difference(one) for one in rational_ones if one.equal == side] for side in (True, False)
+        )
+        if equal or any(system.reduced(*one)[0] for one in system.quotients(unequal)):
+            system = self._closed(system.adding(equal), [], unequal)
+        for difference, causes in (system.reduced(*one) for one in unequal):
+            if not difference:
+                raise ContradictionError(causes)
+        return system
+
+    def has_unknown(self, feature: Feature) -> bool:
+        return self.has_errors or feature.type != CONFOUNDED
+
+    def difference(self, demand: Demand) -> Equation:
+        return self.unknowns.value(demand.feature) - number(rational(demand.value)), self.cause(demand)
+
+    def _zeros(self, edges: Iterable[Feature]) -> list[Equation]:
+        return [self.difference(Demand(edge, True)) for edge in edges]
+
+    def _unreached(self, graph: MixedGraph) -> Iterator[Equation]:
+        """An effect with no directed path is zero."""
+        for intervened in sorted({*self._interventions, *(1 << v for v in self.nodes)}):
+            for cause in members(intervened):
+                reached = graph.below(cause, intervened)
+                others = list(members(first(len(self.nodes)) & ~reached & ~intervened))
+                cut = self._absent(Feature(DIRECTED, u, v) for u in members(reached) for v in others)
+                yield from ((self.unknowns.response(intervened, cause)[v], cut) for v in others)
+
+    def _uncorrelated(self, graph: MixedGraph, system: System) -> Iterator[Equation]:
+        """A variable is uncorrelated with an error that is neither its ancestors' nor confounded with theirs."""
+        for intervened in sorted({0, *(one.intervened for one in self._covariances)}) if self.has_errors else ():
+            free = first(len(self.nodes)) & ~intervened
+            for a in members(free):
+                above = graph.above(a, intervened)
+                cut = self._absent(Feature(DIRECTED, u, v) for u in members(free & ~above) for v in members(above))
+                for b in members(free & ~above):
+                    if not graph.spouses[b] & above:
+                        causes = cut | self._absent(bidirected(z, b) for z in members(above))
+                        yield system.reduced(
+                            self.unknowns.form(self.unknowns.residual(intervened, a), self.unknowns.rows[b]), causes
+                        )
+
+    def _closed(self, system: System, spare: list[Equation], nonzero: list[Equation]) -> System:
+        """With all the linear equations that our arguments give. The spare ones count only once they are linear."""
+        rows, columns = self.unknowns.rows, list(map(self.unknowns.totals, self.nodes))
+
+        def arguments() -> Iterator[Iterable[Equation]]:
+            spare[:] = [system.reduced(*one) for one in spare if one[0]]
+            yield [one for one in spare if one[0].degree < 2]
+            if system.remaining:
+                yield system.quotients(nonzero)
+                yield _spanned(system, columns, rows)
+                yield _spanned(system, rows, columns)
+                yield system.linear_combinations()
+
+        while new := next(
+            filter(None, ([one for one in found if system.reduced(*one)[0]] for found in arguments())), None
+        ):
+            system = system.adding(new)
+        return system
+
+
+def _spanned(system: System, vectors: Sequence[Vector], duals: Sequence[Vector]) -> Iterator[Equation]:
+    """The rows of I - B and the vectors of total effects are two bases, and vector i is orthogonal to dual j unless i =
+    j.
+
+    The linear equations confine each vector to a subspace. Where those of k vectors together span only k dimensions,
+    the vectors span the same, so the other duals are orthogonal to it. A random choice from each subspace shows which
+    sets these are, and what it shows is exact, however it was chosen.
+    """
+    reduced, rng = [[system.reduced(entry) for entry in vector] for vector in vectors], Random(0)
+    forms = [[form for form, _ in vector] for vector in reduced]
+    point = {
+        x: QQ(rng.randrange(1, 10**4)) for x in sorted(frozenset[int]().union(*(p.unknowns for v in forms for p in v)))
+    }
+    chosen = [[form.at(point, QQ) for form in vector] for vector in forms]
+    with suppress(DMNonInvertibleMatrixError):
+        coordinates = [list(map(number, row)) for row in matrix(chosen).transpose().inv().to_list()]
+        leans_on = tuple(bitset_of(j for j, row in enumerate(coordinates) if dot(row, vector)) for vector in forms)
+        for i, vector in enumerate(chosen):
+            closed = MixedGraph(leans_on, (), ()).below(i, 0)
+            causes = union(causes for j in members(closed) for _, causes in reduced[j])
+            yield from ((dot(map(number, vector), dual), causes) for j, dual in enumerate(duals) if not closed >> j & 1)

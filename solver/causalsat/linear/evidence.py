@@ -1,0 +1,187 @@
+"""What experiments showed of a linear model, and what is assumed of it. A variable is its position in `variables`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from itertools import permutations
+from math import inf
+from typing import Any, NamedTuple
+
+from causalsat.dag.knowledge import Knowledge
+from causalsat.linear.options import Options
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names, names_in, require_known
+from causalsat.values.shown import Document
+from causalsat_encodings.bitsets import members
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected
+
+HARD = inf
+COVARIANCE = "covariance"
+FAITHFULNESS = ("none", "rules", "full")
+MAX_VARIABLES = 200
+
+
+class Statement(NamedTuple):
+    """x and y, with x < y, are independent or dependent given a set. Unless its weight is HARD, it may be overruled."""
+
+    x: int
+    y: int
+    given: int
+    independent: bool
+    weight: Fraction | float = HARD
+
+
+class Effect(NamedTuple):
+    """How far `effect` moves when `cause` is raised by 1. It is exact unless it has a standard error."""
+
+    cause: int
+    effect: int
+    value: Fraction
+    error: Fraction = Fraction(0)
+
+
+class Covariance(NamedTuple):
+    """Of some variables, in ascending order. It is exact if `samples` is 0."""
+
+    variables: tuple[int, ...] = ()
+    matrix: tuple[tuple[Fraction, ...], ...] = ()
+    samples: int = 0
+
+    def entries(self) -> Iterator[tuple[int, int, Fraction]]:
+        for u, row in zip(self.variables, self.matrix):
+            yield from ((u, v, value) for v, value in zip(self.variables, row) if u <= v)
+
+
+class Background(NamedTuple):
+    """An edge is required or forbidden. `source` is the key of the document that says so."""
+
+    source: str
+    edge: Feature
+    present: bool
+
+
+# One thing that the user said: (an experiment's position, a Statement, an Effect or COVARIANCE), or else
+# (None, a Background or the name of an assumption).
+Premise = tuple[int | None, Any]
+
+
+@dataclass(frozen=True, order=True)
+class Experiment:
+    """With `unknown_target`, at most one of the observed variables was intervened on."""
+
+    unknown_target: bool
+    intervened: int
+    observed: int
+    name: str = ""
+    effects: tuple[Effect, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    covariance: Covariance = field(default_factory=Covariance)
+
+    @property
+    def measured(self) -> int:
+        return self.intervened | self.observed
+
+    @property
+    def targets(self) -> list[int]:
+        """The sets that may have been intervened on."""
+        return [0, *(1 << v for v in members(self.observed))] if self.unknown_target else [self.intervened]
+
+    def variances(self, intervened: int) -> dict[int, Fraction]:
+        """Those that the intervened variables were given: 1, unless the covariance shows otherwise."""
+        shown = {u: value for u, v, value in self.covariance.entries() if u == v}
+        return {v: shown.get(v, Fraction(1)) for v in members(intervened)}
+
+    def label(self, variables: Names) -> str:
+        """Its name or, since experiments have no order, its design."""
+        targets = "?" if self.unknown_target else ", ".join(names_in(self.intervened, variables))
+        return self.name or f"do({targets}) seeing {', '.join(names_in(self.observed, variables))}"
+
+
+@dataclass(frozen=True)
+class LinearAssumptions:
+    """`max_degree` bounds the edges at a variable, of both types."""
+
+    faithfulness: str = "full"
+    acyclic: bool = False
+    confounding: bool = True
+    max_degree: int | None = None
+
+    def __post_init__(self) -> None:
+        require_known("faithfulness", [str(self.faithfulness)], FAITHFULNESS)
+        for name in "acyclic", "confounding":
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"the assumption {name} must be true or false, not {getattr(self, name)!r}")
+        if self.max_degree is not None and not (type(self.max_degree) is int and self.max_degree >= 0):
+            raise InputError(f"max_degree must be a whole number, not {self.max_degree!r}")
+
+    def updated(self, stated: Mapping[str, Any]) -> LinearAssumptions:
+        require_known("assumption", stated, [one.name for one in fields(self)])
+        return replace(self, **stated)
+
+    @property
+    def restrictions(self) -> dict[str, Any]:
+        """Those that rule out graphs."""
+        default = vars(LinearAssumptions())
+        return {name: value for name, value in vars(self).items() if name != "faithfulness" and value != default[name]}
+
+
+@dataclass(frozen=True)
+class Experiments(Document):
+    """`confounded` requires and forbids confounding. `decimals` says that some exact number looks rounded."""
+
+    kind = "experiments"
+    variables: Names
+    experiments: tuple[Experiment, ...]
+    assumptions: LinearAssumptions = field(default_factory=LinearAssumptions)
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    confounded: Knowledge = field(default_factory=Knowledge)
+    options: Options = field(default_factory=Options)
+    decimals: bool = field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if len(self.variables) > MAX_VARIABLES:
+            raise InputError(f"{len(self.variables):,} variables are more than the limit of {MAX_VARIABLES}")
+        object.__setattr__(self, "experiments", tuple(sorted(self.experiments)))
+
+    def background(self) -> Iterator[Background]:
+        index = {name: i for i, name in enumerate(self.variables)}
+        for rule in self.knowledge.rules(permutations(self.variables, 2)):
+            yield Background(rule.source, Feature(DIRECTED, *map(index.__getitem__, rule.edge)), rule.present)
+        for rule in self.confounded.rules(()):
+            yield Background(f"{rule.source}_confounded", bidirected(*map(index.__getitem__, rule.edge)), rule.present)
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(one.effects or one.covariance.matrix for one in self.experiments)
+
+    @property
+    def is_algebraic(self) -> bool:
+        """Whether a model must come with numbers. Without faithfulness, an independence is an equation."""
+        independences = (statement.independent for one in self.experiments for statement in one.statements)
+        return self.has_numbers or (self.assumptions.faithfulness == "none" and any(independences))
+
+    def only(self, premises: Collection[Premise]) -> Experiments:
+        """With nothing else that the experiments showed.
+
+        They keep their positions, and so their order is not checked.
+        """
+        kept = replace(self)
+        experiments = tuple(
+            replace(
+                one,
+                effects=tuple(effect for effect in one.effects if (k, effect) in premises),
+                statements=tuple(statement for statement in one.statements if (k, statement) in premises),
+                covariance=one.covariance if (k, COVARIANCE) in premises else Covariance(),
+            )
+            for k, one in enumerate(self.experiments)
+        )
+        object.__setattr__(kept, "experiments", experiments)
+        return kept
+
+    def insisting(self, edge: Feature, present: bool) -> Experiments:
+        """With this edge required or forbidden too."""
+        owner, key = "knowledge" if edge.type == DIRECTED else "confounded", "require" if present else "forbid"
+        edges = {*getattr(getattr(self, owner), key), (self.variables[edge.u], self.variables[edge.v])}
+        return replace(self, **{owner: replace(getattr(self, owner), **{key: tuple(sorted(edges))})})

@@ -1,0 +1,164 @@
+"""The linear models that reproduce effects and covariances, as a search space: graphs that can be given numbers."""
+
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from random import Random
+from time import monotonic
+
+from causalsat.engine.budget import Budget
+from causalsat.engine.space import DOUBT, HINT, ModelClass, Reason
+from causalsat.linear.consequences import Consequences, Demand, Source
+from causalsat.linear.evidence import COVARIANCE, Experiments
+from causalsat.linear.matrices import Matrices
+from causalsat.linear.model import LinearModel
+from causalsat.linear.realising import Clash, Realiser, meets
+from causalsat.linear.structure import GraphSpace
+from causalsat.values.errors import confirm
+from causalsat_encodings.circuit import Assignment, memoized
+from causalsat_encodings.linear.graphs import TOTAL, Feature, MixedGraph
+
+Z3_SECONDS = 2.0
+PATIENCE = 20.0
+
+
+class NumericSpace(GraphSpace):
+    """A demand on a number is an input that, when true, requires it. `absent` holds edges that no model is likely to
+    have.
+
+    Without a time limit, hard cases get `Z3_SECONDS` each, until `PATIENCE` seconds have been spent on them in vain.
+    """
+
+    def __init__(
+        self, evidence: Experiments, budget: Budget, *, switchable: bool = False, absent: Collection[Feature] = ()
+    ) -> None:
+        super().__init__(evidence, budget, switchable=switchable)
+        self._around = MixedGraph.of(self.size, (edge for edge in self.edges if edge not in absent))
+        self._demands: dict[int, Demand] = {}
+        self._proved: set[Clash] = set()
+        self._wasted = 0.0
+        self.seeds: list[LinearModel] = []  # models to try before any is guessed
+        self._sources: dict[int, list[Source]] = {}
+        for k, one in enumerate(evidence.experiments):
+            for said in *one.effects, *[COVARIANCE] * bool(one.covariance.matrix), *one.statements:
+                for intervened in self.targets[k]:
+                    self._sources.setdefault(self.in_force((k, said), intervened), []).append(
+                        Source((k, said), intervened)
+                    )
+
+    @memoized
+    def demand(self, demand: Demand) -> int:
+        """A total effect that is not zero needs a path. Under faithfulness, one that is zero needs the lack of one."""
+        faithful = self.evidence.assumptions.faithfulness != "none"
+        if demand.feature.type == TOTAL and demand.value == 0 and (faithful or not demand.equal):
+            literal = super().goal(demand.feature, not demand.equal)
+        else:
+            literal = self.circuit.input()
+            self.preferred.append(-literal)
+        self._demands[literal] = demand
+        return literal
+
+    def goal(self, feature: Feature, present: bool) -> int:
+        return self.demand(Demand(feature, not present)) if feature.type == TOTAL else super().goal(feature, present)
+
+    @memoized
+    def _realiser_of(self, guards: tuple[int, ...]) -> Realiser:
+        sources = [source for guard in guards for source in self._sources[guard]]
+        realiser = Realiser(Consequences(self.evidence, sources, self.budget.check), self._around, self.budget)
+        for seed in self.seeds:
+            realiser.keep(Matrices(seed, self.budget.check))
+        return realiser
+
+    def _realiser(self, assignment: Assignment) -> Realiser:
+        return self._realiser_of(tuple(guard for guard in self._sources if assignment[guard]))
+
+    def _asked(self, assignment: Assignment) -> list[Demand]:
+        return [demand for literal, demand in self._demands.items() if assignment[literal]]
+
+    def _model(self, assignment: Assignment) -> Matrices | None:
+        graph, asked = self.graph(assignment), self._asked(assignment)
+        alike = (model for model in self._realiser(assignment).models if model.model.graph == graph)
+        return next((model for model in alike if all(meets(model, demand) for demand in asked)), None)
+
+    def meets(self, assignment: Assignment, goal: int) -> bool:
+        if goal in self._demands and not meets(self._accepted(assignment), self._demands[goal]):
+            return False
+        return (goal in self._demands and goal not in self.paths) or super().meets(assignment, goal)
+
+    @memoized
+    def _accepted(self, assignment: Assignment) -> Matrices:
+        model = self._model(assignment)
+        assert model
+        return model
+
+    def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
+        if structural := list(super().broken_lemmas(assignment)):
+            yield from structural
+            return
+        if self._model(assignment):
+            return
+        realiser, asked, started = self._realiser(assignment), self._asked(assignment), monotonic()
+        setting = [
+            guard if assignment[guard] else -guard for guard in self._sources if not self.circuit.operands[guard]
+        ]
+        setting += [literal for options in self.targets for literal in options.values() if assignment[literal]]
+        setting += [-literal for literal in self._demands if not assignment[literal]]
+
+        def hint(model: Matrices) -> list[Reason]:
+            return (
+                [(HINT, (*setting, *self.spelt(model.model.graph)))] if all(meets(model, one) for one in asked) else []
+            )
+
+        for model in list(realiser.models):
+            yield from hint(model)
+        limit = self.budget.timeout
+        seconds = max(Z3_SECONDS, (limit or 0) / 10) * (self._wasted < (limit or PATIENCE))
+        for found in realiser.examine(self.graph(assignment), asked, seconds):
+            if not isinstance(found, Clash):
+                if found.model.graph == self.graph(assignment) and hint(found):
+                    return
+                yield from hint(found)
+            elif found.by:
+                self._proved.add(found)
+                yield found.by, found
+            else:
+                self._wasted += monotonic() - started
+                yield (
+                    DOUBT,
+                    self.circuit.implies(
+                        self.circuit.all(setting[: len(self._sources) * self.switchable]), self._denial(found)
+                    ),
+                )
+
+    def _denial(self, clash: Clash) -> int:
+        def literal(key: Source | Demand) -> int:
+            if isinstance(key, Source):
+                self.used[key.premise] = None
+                return self.in_force(*key)
+            is_edge = key.feature.type != TOTAL and key.value == 0 and key.feature.u != key.feature.v
+            return self.goal(key.feature, not key.equal) if is_edge else self.demand(key)
+
+        return -self.circuit.all(map(literal, clash.keys))
+
+    def lemma(self, reason: Reason) -> int:
+        if reason[0] not in ("algebra", "z3"):
+            return super().lemma(reason)
+        confirm(reason[1] in self._proved, "a lemma on numbers was never proved")
+        return self._denial(reason[1])
+
+    def models_of(self, assignment: Assignment) -> ModelClass[LinearModel]:
+        super().models_of(assignment)
+        return ModelClass(self._accepted(assignment).model)
+
+
+def with_random_numbers(model: LinearModel, rng: Random) -> LinearModel:
+    """The same graph.
+
+    Each row of B and of the error covariance is outweighed by its diagonal, so the model is stable.
+    """
+    graph = model.graph
+
+    def number(edge: Feature) -> Fraction:
+        rivals = [graph.parents[edge.v]] if edge.type == "directed" else [graph.spouses[edge.u], graph.spouses[edge.v]]
+        return Fraction(rng.choice((-1, 1)) * rng.randrange(30, 98), 100 * max(map(int.bit_count, rivals)))
+
+    return LinearModel.of(model.variables, {edge: number(edge) for edge in model.numbers})

@@ -1,0 +1,36 @@
+"""Which further experiments are possible, and what they cost."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+
+@dataclass(frozen=True)
+class Options:
+    """An experiment intervenes within one of the sets `intervene`, and observes within one of `observe`; None allows
+    all.
+
+    It costs `experiment`, and for each variable that it intervenes on or observes, that variable's cost if it has one.
+    """
+
+    intervene: tuple[int, ...] | None = None
+    observe: tuple[int, ...] | None = None
+    max_intervened: int | None = None
+    max_observed: int | None = None
+    experiment: Fraction = Fraction(1)
+    intervening: tuple[tuple[int, Fraction], ...] = ()
+    observing: tuple[tuple[int, Fraction], ...] = ()
+
+    def allows(self, intervened: int, observed: int) -> bool:
+        def fits(chosen: int, groups: tuple[int, ...] | None, most: int | None) -> bool:
+            within = groups is None or any(chosen & group == chosen for group in groups)
+            return within and (most is None or chosen.bit_count() <= most)
+
+        return (
+            not intervened & observed
+            and fits(intervened, self.intervene, self.max_intervened)
+            and fits(observed, self.observe, self.max_observed)
+        )
+
+    def cost(self, intervened: int, observed: int) -> Fraction:
+        parts = (self.intervening, intervened), (self.observing, observed)
+        return self.experiment + sum(price for prices, chosen in parts for v, price in prices if chosen >> v & 1)

@@ -1,0 +1,179 @@
+"""`plan`: the cheapest further experiments that complete the pair condition.
+
+The pair (x, y) is satisfied by an experiment that intervenes on x and observes y.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import pairwise, permutations
+from math import lcm
+
+from causalsat.engine.budget import Budget
+from causalsat.engine.optimum import minimise
+from causalsat.engine.search import Search
+from causalsat.engine.space import Space
+from causalsat.linear.evidence import Experiment, Experiments
+from causalsat.linear.options import Options
+from causalsat.values.errors import confirm
+from causalsat.values.names import Edge
+from causalsat.values.shown import Shown
+from causalsat_encodings.bitsets import bitset_of
+from causalsat_encodings.circuit import FALSE, Assignment
+from causalsat_encodings.relations import ascending, at_most
+
+Pair = tuple[int, int]
+Design = tuple[int, int]  # intervened, observed
+EFFORT = 200_000_000
+
+
+@dataclass(frozen=True)
+class Plan(Shown):
+    """The `experiments` satisfy all `missing` pairs but the `unreachable`. If `optimal`, no cheaper ones do."""
+
+    topic = "designs"
+    evidence: Experiments = field(repr=False)
+    missing: tuple[Edge, ...]
+    unreachable: tuple[Edge, ...]
+    experiments: tuple[Experiment, ...]
+    cost: Fraction
+    optimal: bool
+    stopped: str | None
+
+
+def _covers(design: Design, pair: Pair) -> bool:
+    return bool(design[0] >> pair[0] & design[1] >> pair[1] & 1)
+
+
+def missing_pairs(evidence: Experiments) -> list[Pair]:
+    designs = {(one.intervened, one.observed) for one in evidence.experiments}
+    return [
+        pair
+        for pair in permutations(range(len(evidence.variables)), 2)
+        if not any(_covers(one, pair) for one in designs)
+    ]
+
+
+def _greedy(pairs: list[Pair], options: Options, size: int, budget: Budget) -> Iterator[Design]:
+    """Each experiment intervenes on more variables for as long as that satisfies more pairs for the money."""
+    while pairs:
+
+        def completed(intervened: int) -> tuple[Fraction, Design]:
+            budget.check()
+            gains, observed = [0] * size, 0
+            for x, y in pairs:
+                gains[y] += intervened >> x & 1
+            for y in sorted(range(size), key=lambda y: -gains[y]):
+                if gains[y] and options.allows(intervened, observed | 1 << y):
+                    observed |= 1 << y
+            gain = sum(gains[y] for y in range(size) if observed >> y & 1)
+            return gain / (options.cost(intervened, observed) + Fraction(1, 10**9)), (intervened, observed)
+
+        best: tuple[Fraction, Design] = Fraction(0), (0, 0)
+        while (wider := max(completed(best[1][0] | 1 << x) for x in range(size)))[0] > best[0]:
+            best = wider
+        yield best[1]
+        pairs = [pair for pair in pairs if not _covers(best[1], pair)]
+
+
+def _trimmed(designs: list[Design], pairs: Collection[Pair]) -> list[Design]:
+    """Without the variables that satisfy no missing pair."""
+    served = ([pair for pair in pairs if _covers(design, pair)] for design in designs)
+    return sorted((bitset_of(x for x, _ in own), bitset_of(y for _, y in own)) for own in served if own)
+
+
+class _Plans(Space[None]):
+    """So many slots, each an experiment or empty.
+
+    The slots are sorted, and so are variables that nothing tells apart.
+    """
+
+    def __init__(self, pairs: list[Pair], options: Options, size: int, slots: int, budget: Budget) -> None:
+        super().__init__(budget)
+        circuit, nodes = self.circuit, range(size)
+        causes, effects = {x for x, _ in pairs}, {y for _, y in pairs}
+        self.slots = [
+            [[circuit.input() if v in used else FALSE for v in nodes] for used in (causes, effects)]
+            for _ in range(slots)
+        ]
+
+        def allowed(chosen: list[int], groups: tuple[int, ...] | None, most: int | None) -> int:
+            within = (circuit.all(-chosen[v] for v in nodes if not group >> v & 1) for group in groups or [-1])
+            return circuit.both(circuit.any(within), at_most(circuit, most or size, chosen))
+
+        for number, (intervened, observed) in enumerate(self.slots):
+            self.constraints["allowed", number] = circuit.all(
+                [
+                    allowed(intervened, options.intervene, options.max_intervened),
+                    allowed(observed, options.observe, options.max_observed),
+                    *(circuit.implies(x, -y) for x, y in zip(intervened, observed)),
+                ]
+            )
+        for x, y in pairs:
+            self.constraints[x, y] = circuit.any(circuit.both(own[0][x], own[1][y]) for own in self.slots)
+        # Read as one number, slot by slot and variable by variable, the best of the equivalent plans meets both orders.
+        rows = [[literal for v in reversed(nodes) for literal in (own[1][v], own[0][v])] for own in self.slots]
+        columns = [[literal for own in reversed(self.slots) for literal in (own[1][v], own[0][v])] for v in nodes]
+        self.constraints["slots"] = ascending(circuit, rows[::-1])
+        for v in nodes:
+            if (u := next((u for u in reversed(range(v)) if _alike(u, v, pairs, options)), None)) is not None:
+                self.constraints["variables", v] = ascending(circuit, [columns[v], columns[u]])
+        self.used = [circuit.any(row) for row in rows]
+        self.constraints["prefix"] = circuit.all(
+            circuit.implies(later, earlier) for earlier, later in pairwise(self.used)
+        )
+
+    def costs(self, options: Options) -> Iterator[tuple[int, Fraction]]:
+        for used, own in zip(self.used, self.slots):
+            yield used, options.experiment
+            for chosen, prices in zip(own, (options.intervening, options.observing)):
+                yield from ((chosen[v], price) for v, price in prices)
+
+    def designs(self, assignment: Assignment) -> list[Design]:
+        return [(assignment.bitset(intervened), assignment.bitset(observed)) for intervened, observed in self.slots]
+
+
+def _alike(u: int, v: int, pairs: list[Pair], options: Options) -> bool:
+    swap = {u: v, v: u}
+    groups = (*(options.intervene or ()), *(options.observe or ()))
+    return (
+        {(swap.get(x, x), swap.get(y, y)) for x, y in pairs} == set(pairs)
+        and all(group >> u & 1 == group >> v & 1 for group in groups)
+        and all(dict(prices).get(u, 0) == dict(prices).get(v, 0) for prices in (options.intervening, options.observing))
+    )
+
+
+def plan(evidence: Experiments, budget: Budget) -> Plan:
+    options, names, missing = evidence.options, evidence.variables, missing_pairs(evidence)
+    pairs = [(x, y) for x, y in missing if options.allows(1 << x, 1 << y)]
+
+    def cost(designs: list[Design]) -> Fraction:
+        return sum((options.cost(*design) for design in designs), Fraction(0))
+
+    best, optimal = [(1 << x, 1 << y) for x, y in pairs], not pairs
+    with budget.guard(), budget.effort(EFFORT if budget.timeout is None else float("inf")):
+        best = min(
+            best,
+            _trimmed(list(_greedy(pairs, options, len(names), budget)), pairs),
+            key=lambda one: (cost(one), len(one)),
+        )
+        cheapest = min((options.cost(1 << x, 1 << y) for x, y in pairs), default=0)
+        slots = min(len(pairs), cost(best) // cheapest) if cheapest else len(pairs)
+        space = _Plans(pairs, options, len(names), slots, budget)
+        search, costs = Search(space), list(space.costs(options))
+        unit = lcm(*(price.denominator for _, price in costs))
+        least = minimise(search, ((literal, int(price * unit)) for literal, price in costs))
+        assignment = least and search.find(least.attained)
+        confirm(assignment, "a plan that was found is lost")
+        best, optimal = _trimmed(space.designs(assignment), pairs) if assignment else best, True
+    confirm(all(options.allows(*design) for design in best), "a planned experiment is not allowed")
+    confirm(all(any(_covers(design, pair) for design in best) for pair in pairs), "a plan misses a pair")
+    return Plan(
+        evidence,
+        tuple((names[x], names[y]) for x, y in missing),
+        tuple((names[x], names[y]) for x, y in missing if not options.allows(1 << x, 1 << y)),
+        tuple(Experiment(False, *design) for design in best),
+        cost(best),
+        optimal,
+        budget.stopped or (None if optimal else "the default effort was spent; --timeout allows more"),
+    )

@@ -1,0 +1,302 @@
+"""`solve` and `why` on experiments with exact evidence: which edges and numbers are settled, and by what."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from causalsat.engine.backbone import Goals, Status
+from causalsat.engine.budget import Budget, UndecidedError
+from causalsat.engine.conflict import conflicts
+from causalsat.engine.listing import Listing, Verdict
+from causalsat.engine.proofs import Trace
+from causalsat.engine.search import Search
+from causalsat.linear.evidence import Experiments, Premise
+from causalsat.linear.model import LinearModel
+from causalsat.linear.structure import GraphSpace
+from causalsat.values.numbers import Number
+from causalsat.values.shown import Shown
+from causalsat_encodings.linear.graphs import CONFOUNDED, Feature, possible_edges, possible_totals
+from causalsat_encodings.linear.rules import Inference
+
+UNDECIDED = "some equations were too hard to decide; a longer --timeout gives z3 more time"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`value` is the number on which all models agree.
+
+    `determined` is False if two differ, and None if that is unknown.
+    """
+
+    cause: str
+    effect: str
+    type: str
+    status: Status
+    value: Number | None = None
+    determined: bool | None = None
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Premises that together rule something out, and the inferences by Section D's rules that the argument may use."""
+
+    premises: tuple[Premise, ...]
+    minimal: bool
+    inferences: tuple[Inference, ...] = ()
+
+
+@dataclass(frozen=True)
+class LinearAnswer(Shown):
+    """`count` counts graphs.
+
+    `rests_on_z3` says that some conclusion relies on z3's word that equations have no solution.
+    """
+
+    topic = "linear"
+    evidence: Experiments = field(repr=False)
+    verdict: Verdict
+    models: tuple[LinearModel, ...]
+    listed_all: bool
+    count: int | None
+    at_least: int
+    edges: tuple[Finding, ...]
+    total_effects: tuple[Finding, ...]
+    variances: tuple[Finding, ...]
+    conflict: Reasons | None
+    rests_on_z3: bool
+    stopped: str | None
+    certificate: str | None = None
+    trace: Trace | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Why(Shown):
+    """`reasons` force the edge's status, and `value_reasons` its number.
+
+    Two `models` disagree on what is not forced.
+    """
+
+    topic = "linear"
+    evidence: Experiments = field(repr=False)
+    finding: Finding
+    reasons: Reasons | None = None
+    value_reasons: Reasons | None = None
+    models: tuple[LinearModel, ...] = ()
+    conflict: Reasons | None = None
+    rests_on_z3: bool = False
+    stopped: str | None = None
+    certificate: str | None = None
+    trace: Trace | None = field(default=None, repr=False, compare=False)
+
+
+class Inquiry:
+    """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra."""
+
+    def __init__(self, evidence: Experiments, budget: Budget, features: Sequence[Feature]) -> None:
+        self.evidence, self.budget = evidence, budget
+        self.graphs = self.space = GraphSpace(evidence, budget)
+        self.goals = self._structural = Goals(Search(self.graphs))
+        self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
+        self.consistent: bool | None = None
+        if evidence.is_algebraic and self.goals.search.find() is not None:
+            from causalsat.linear.numeric import NumericSpace
+
+            self.goals.pursue(self.graphs.edges.values())
+            absent = [edge for edge, literal in self.graphs.edges.items() if self.goals.is_impossible(literal)]
+            self.space = space = NumericSpace(evidence, budget, absent=absent)
+            space.seeds = list(self._faithful_models())
+            for feature in features:
+                space.goal(feature, True), space.goal(feature, False)
+            self.goals = Goals(Search(space))
+            for edge in absent:
+                self.search.require(-space.edge(edge))
+        with suppress(UndecidedError):
+            self.consistent = self.search.find() is not None
+
+    @property
+    def search(self) -> Search[LinearModel]:
+        return self.goals.search
+
+    def _faithful_models(self) -> Iterator[LinearModel]:
+        """Where independences are equations, a model that is faithful to them is by far the easiest to find."""
+        evidence = self.evidence
+        conditional = (one.independent and one.given for e in evidence.experiments for one in e.statements)
+        if evidence.assumptions.faithfulness != "full" and any(conditional):
+            from causalsat.linear.numeric import NumericSpace
+
+            faithful = replace(evidence, assumptions=replace(evidence.assumptions, faithfulness="full"))
+            with suppress(UndecidedError):
+                if found := next(Search(NumericSpace(faithful, self.budget)).classes(), None):
+                    yield found.first
+
+    def settle(self, features: Iterable[Feature]) -> None:
+        features = list(features)
+        edges = [feature for feature in features if feature.u != feature.v]
+        self.goals.pursue(self.space.goal(feature, present) for present in (True, False) for feature in edges)
+        known = next(filter(None, self.goals.examples.values()), None)
+        if self.space is not self.graphs and known:
+            from causalsat.linear.consequences import Demand
+            from causalsat.linear.matrices import Matrices
+
+            space: Any = self.space
+            matrices = Matrices(known)
+            has_errors = any(one.covariance.matrix for one in self.evidence.experiments)
+            for feature in features:
+                if self.status(feature) == "present" and (has_errors or feature.type != CONFOUNDED):
+                    value = matrices.value(feature)
+                    self._values[feature] = value, space.demand(Demand(feature, False, value))
+            self.search.prefer(-goal for _, goal in self._values.values())
+            self.reference = known
+            self.goals.pursue(goal for _, goal in self._values.values())
+
+    def status(self, feature: Feature) -> Status:
+        if not self.consistent:
+            return "unknown"
+        if feature.u == feature.v:
+            return "present"
+        return self.goals.status(self.space.goal(feature, True), self.space.goal(feature, False))
+
+    def finding(self, feature: Feature) -> Finding:
+        names, status = self.evidence.variables, self.status(feature)
+        value: Number | None = Fraction(0) if status == "absent" else None
+        determined = None if status == "unknown" else status == "absent"
+        if status == "present" and feature in self._values:
+            value, other = self._values[feature]
+            determined = self.goals.is_impossible(other) if other in self.goals.examples else None
+        elif status == "present" and self.budget.stopped and self.space is not self.graphs:
+            determined = None
+        return Finding(
+            names[feature.u], names[feature.v], feature.type, status, value if determined else None, determined
+        )
+
+    def rivals(self, feature: Feature) -> tuple[LinearModel, ...]:
+        """Two models that disagree on the feature, if such were found."""
+        examples = self.goals.examples
+        if self.status(feature) == "open":
+            return tuple(filter(None, (examples[self.space.goal(feature, present)] for present in (True, False))))
+        other = examples.get(self._values[feature][1]) if feature in self._values else None
+        return (self.reference, other) if other else ()
+
+    @property
+    def rests_on_z3(self) -> bool:
+        return any(reason[0] == "z3" for reason in self.search.lemmas)
+
+    def reasons(self, feature: Feature | None = None, present: bool | None = None) -> Reasons:
+        """Why no model has the feature, lacks it, or (None) has another value.
+
+        Without a feature: why there is no model.
+        """
+        used = self.graphs.used | self.space.used
+        evidence = self.evidence.only(used)
+        assumed = [*evidence.background(), *evidence.assumptions.restrictions]
+        premises = sorted(used.keys() - {(None, one) for one in assumed}, key=repr) + [(None, one) for one in assumed]
+        found = Reasons(tuple(premises), minimal=False)
+        with self.budget.guard():
+            # Graphs alone give the plainest argument, and the quickest. The algebra may then do with fewer premises.
+            kinds: list[type[GraphSpace]] = [GraphSpace, type(self.space)]
+            for kind in dict.fromkeys(kinds):
+                if kind is GraphSpace and feature and present is None:
+                    continue
+                space: Any = kind(self.evidence.only(set(found.premises)), self.budget, switchable=True)
+                goals = (
+                    []
+                    if not feature
+                    else [self._other_value(space, feature) if present is None else space.goal(feature, present)]
+                )
+                search = Search(space, optional=premises)
+                for conflict in conflicts(search, found.premises, *goals):
+                    rules = (space.inferences[reason[1]] for reason in search.lemmas if reason[0] == "rule")
+                    valid = (
+                        one for one in rules if all(set(space.stated[p]) & set(conflict.labels) for p in one.premises)
+                    )
+                    minimal = conflict.minimal and kind is type(self.space)
+                    found = Reasons(conflict.labels, minimal, tuple(dict.fromkeys(valid)))
+        return found
+
+    def _other_value(self, space: Any, feature: Feature) -> int:
+        from causalsat.linear.consequences import Demand
+
+        return int(space.demand(Demand(feature, False, self._values[feature][0])))
+
+
+def _variances(evidence: Experiments) -> list[Feature]:
+    wanted = any(one.covariance.matrix for one in evidence.experiments)
+    return [Feature(CONFOUNDED, v, v) for v in range(len(evidence.variables)) if wanted]
+
+
+def _unknown(evidence: Experiments, feature: Feature) -> Finding:
+    return Finding(evidence.variables[feature.u], evidence.variables[feature.v], feature.type, "unknown")
+
+
+def solve(evidence: Experiments, budget: Budget, *, limit: int | None, count: bool) -> LinearAnswer:
+    size, inquiry = len(evidence.variables), None
+    groups = possible_edges(size), possible_totals(size), _variances(evidence)
+    listing: Listing[LinearModel] = Listing(limit)
+    with budget.guard():
+        inquiry = Inquiry(evidence, budget, groups[0] + groups[1])
+        if inquiry.consistent:
+            inquiry.settle(groups[0] + groups[2])
+            inquiry.settle(groups[1])
+        if inquiry.consistent is not None:
+            listing.fill(inquiry.search, count=count)
+    edges, totals, variances = (
+        tuple(inquiry.finding(one) if inquiry else _unknown(evidence, one) for one in group) for group in groups
+    )
+    verdict, models, listed_all = listing.verdict, listing.models, listing.listed_all
+    at_least = max(listing.at_least, bool(inquiry and inquiry.consistent) + any(one.status == "open" for one in edges))
+    if inquiry and verdict in ("unique", "unknown"):
+        coefficients = groups[0][: size * (size - 1)] if evidence.has_numbers else []
+        if rivals := next(filter(None, map(inquiry.rivals, groups[0] if at_least > 1 else coefficients)), None):
+            verdict, models, listed_all = "ambiguous", rivals[:limit], False
+        elif any(not one.determined for one in edges[: len(coefficients)]):
+            verdict = "unknown"
+    findings = (*edges, *totals, *variances)
+    undecided = verdict == "unknown" or (count and listing.count is None)
+    undecided = undecided or (verdict != "inconsistent" and any(one.determined is None for one in findings))
+    propositional = inquiry is not None and inquiry.space is inquiry.graphs
+    return LinearAnswer(
+        evidence=evidence,
+        verdict=verdict,
+        models=models,
+        listed_all=listed_all,
+        count=listing.count,
+        at_least=at_least,
+        edges=edges,
+        total_effects=totals,
+        variances=variances,
+        conflict=inquiry.reasons() if inquiry and verdict == "inconsistent" else None,
+        rests_on_z3=bool(inquiry and inquiry.rests_on_z3),
+        stopped=budget.stopped or (UNDECIDED if undecided else None),
+        trace=listing.trace if propositional else None,
+    )
+
+
+def why(evidence: Experiments, edge: Feature, budget: Budget, *, reasons: bool = True) -> Why:
+    answer, inquiry = Why(evidence, _unknown(evidence, edge)), None
+    with budget.guard():
+        inquiry = Inquiry(evidence, budget, [edge])
+        if inquiry.consistent is False:
+            return replace(answer, conflict=inquiry.reasons(), rests_on_z3=inquiry.rests_on_z3, stopped=budget.stopped)
+        inquiry.settle([edge])
+        finding = inquiry.finding(edge)
+        answer = Why(evidence, finding, models=inquiry.rivals(edge), rests_on_z3=inquiry.rests_on_z3)
+        if reasons and finding.status in ("present", "absent"):
+            answer = replace(answer, reasons=inquiry.reasons(edge, finding.status == "absent"))
+        if reasons and finding.status == "present" and finding.determined:
+            answer = replace(answer, value_reasons=inquiry.reasons(edge, None))
+    return replace(answer, stopped=budget.stopped or (UNDECIDED if answer.finding.determined is None else None))
+
+
+def refutation(evidence: Experiments, budget: Budget) -> Trace | None:
+    """What a certificate needs to show that no graph fits, if that is so."""
+    listing: Listing[LinearModel] = Listing(0)
+    with budget.guard():
+        listing.fill(Search(GraphSpace(evidence, budget)), count=False)
+    return listing.trace if listing.verdict == "inconsistent" else None
+
+
+def models(evidence: Experiments, budget: Budget) -> Iterator[LinearModel]:
+    """One model for each graph that fits, one at a time."""
+    return (found.first for found in Inquiry(evidence, budget, ()).search.classes())

@@ -1,0 +1,150 @@
+"""Answers about a list of experiments: what it would show of a linear model, and what it lacks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from causalsat.formats.experiments import plain, write_design
+from causalsat.linear.checking import LinearCheck
+from causalsat.linear.evidence import Experiments
+from causalsat.linear.observing import LinearComparison
+from causalsat.linear.planning import Plan
+from causalsat.report import json_of, lines_of
+from causalsat.report.linear import packed, statement_text
+from causalsat.report.prose import arrow, cut_short, section, shortened, table
+from causalsat.values.names import Edge, braces, lists, names_in, plural
+from causalsat.values.numbers import number_text
+
+MEANINGS = {
+    "acyclic": "there is no feedback",
+    "weakly_stable": "there is an equilibrium under every intervention",
+    "positive_definite": "the error covariance is a possible one",
+    "pair_condition": "for each ordered pair, an experiment intervenes on the first and observes the second",
+    "every_pair_observed": "each two variables are observed together",
+    "full_rank": "the effects determine every total effect, and so every coefficient",
+    "errors_identified": "once the coefficients are known, the covariances determine the error covariance",
+}
+
+
+def _pairs(pairs: tuple[Edge, ...]) -> Iterator[str]:
+    return shortened(packed(f"({x}, {y})" for x, y in pairs))
+
+
+def _design_lines(design: Experiments) -> Iterator[str]:
+    return section("The experiments", shortened(one.label(design.variables) for one in design.experiments), "none")
+
+
+def _design_json(design: Experiments) -> list[dict[str, Any]]:
+    return [write_design(one, design.variables) for one in design.experiments]
+
+
+@lines_of.register
+def check_lines(check: LinearCheck) -> Iterator[str]:
+    model = check.model
+    yield f"A linear model with {plural(len(model.variables), 'variable')} and {plural(len(model.numbers), 'edge')}."
+    yield from cut_short(check.stopped)
+    rows = ((name, "yes" if value else "no", MEANINGS[name]) for name, value in check.properties.items())
+    yield from section("Properties", table(rows))
+    yield from section(
+        "No equilibrium, with the other variables held", [braces(check.unstable_set)] * bool(check.unstable_set)
+    )
+    yield from section("Pairs that no experiment satisfies", _pairs(check.missing_pairs))
+    free = zip(model.variables, check.total_effect_nullity or ())
+    yield from section("Free dimensions among the total effects", packed(f"of {x}: {n}" for x, n in free if n))
+    if check.locally_identified is not None:
+        others = [edge for edge in model.edges if edge not in check.locally_identified]
+        title = "If this graph is known: identified locally, for generic numbers (other isolated solutions may exist)"
+        yield from section(title, shortened(packed(map(arrow, check.locally_identified))), "none")
+        yield from section("Not identified even then", shortened(packed(map(arrow, others))))
+    yield from _design_lines(check.design)
+
+
+@json_of.register
+def check_json(check: LinearCheck) -> dict[str, Any]:
+    nullities = check.total_effect_nullity
+    return {
+        "properties": check.properties,
+        "unstable_set": list(check.unstable_set),
+        "missing_pairs": lists(check.missing_pairs),
+        "total_effect_nullity": nullities and dict(zip(check.model.variables, nullities)),
+        "rank": nullities and len(nullities) * (len(nullities) - 1) - sum(nullities),
+        "error_nullity": check.error_nullity,
+        "locally_identified": None if check.locally_identified is None else lists(check.locally_identified),
+        "experiments": _design_json(check.design),
+        "stopped": check.stopped,
+    }
+
+
+@lines_of.register
+def comparison_lines(comparison: LinearComparison) -> Iterator[str]:
+    found, names = comparison.separating, comparison.design.variables
+    compared = "effects and covariances" if comparison.numeric else "d-separations"
+    if not found:
+        yield f"Equivalent: these experiments show the same {compared}."
+        yield from _design_lines(comparison.design)
+        return
+    yield f"Different: these experiments show different {compared}."
+    if found.kind == "independent":
+        line = f"in the first model only, {statement_text(found.x, found.y, found.given, found.first, names)}"
+    else:
+        what = f"the {found.kind} of {names[found.x]} {'on' if found.kind == 'effect' else 'and'} {names[found.y]}"
+        line = f"{what} is {number_text(found.first)} in the first model, and {number_text(found.second)} in the second"
+    yield from section(f"In {found.experiment.label(names)}", [line])
+
+
+@json_of.register
+def comparison_json(comparison: LinearComparison) -> dict[str, Any]:
+    found, names = comparison.separating, comparison.design.variables
+    return {
+        "equivalent": comparison.equivalent,
+        "evidence": "effects and covariances" if comparison.numeric else "d-separations",
+        "experiments": _design_json(comparison.design),
+        "separating": found
+        and {
+            "experiment": write_design(found.experiment, names),
+            "kind": found.kind,
+            "pair": [names[found.x], names[found.y]],
+            "given": list(names_in(found.given, names)),
+            "first": number_text(found.first) if comparison.numeric else found.first,
+            "second": number_text(found.second) if comparison.numeric else found.second,
+        },
+    }
+
+
+@lines_of.register
+def plan_lines(plan: Plan) -> Iterator[str]:
+    names = plan.evidence.variables
+    if not plan.missing:
+        yield "The pair condition is met already. No further experiment is needed."
+    elif not plan.experiments:
+        yield "No allowed experiment satisfies any of the missing pairs."
+    else:
+        goal = "satisfy every pair that can be reached" if plan.unreachable else "complete the pair condition"
+        yield f"Run {plural(len(plan.experiments), 'further experiment')} to {goal}, at a cost of {plain(plan.cost)}."
+        yield "No cheaper plan does." if plan.optimal else "A cheaper plan may exist."
+    yield from cut_short(plan.stopped)
+    rows = (
+        (
+            f"intervene on {', '.join(names_in(one.intervened, names))}",
+            f"and observe {', '.join(names_in(one.observed, names))}",
+        )
+        for one in plan.experiments
+    )
+    yield from section("Experiments", table(rows))
+    yield from section("Pairs that no allowed experiment can reach", _pairs(plan.unreachable))
+    yield from (
+        "",
+        "A pair (x, y) is satisfied by intervening on x and observing y. With all pairs, the effects determine",
+    )
+    yield "every coefficient of a model without unit cycles. Under faithfulness, fewer experiments may do."
+
+
+@json_of.register
+def plan_json(plan: Plan) -> dict[str, Any]:
+    return {
+        "experiments": [write_design(one, plan.evidence.variables) for one in plan.experiments],
+        "cost": plain(plan.cost),
+        "optimal": plan.optimal,
+        "missing_pairs": lists(plan.missing),
+        "unreachable_pairs": lists(plan.unreachable),
+        "stopped": plan.stopped,
+    }

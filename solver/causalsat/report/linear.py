@@ -1,0 +1,274 @@
+"""Answers about experiments on a linear model."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any
+
+from causalsat.formats.experiments import write_design, write_effect, write_statement
+from causalsat.formats.linear import write_model
+from causalsat.linear.evidence import Background, Effect, Experiments, Premise, Statement
+from causalsat.linear.model import LinearModel
+from causalsat.linear.solving import Finding, LinearAnswer, Reasons, Why
+from causalsat.report import json_of, lines_of
+from causalsat.report.prose import certificate_lines, cut_short, headline, section, shortened, table
+from causalsat.values.names import Names, braces, names_in, plural
+from causalsat.values.numbers import Number, number_text
+from causalsat_encodings.linear.graphs import CONFOUNDED, DIRECTED, TOTAL
+from causalsat_encodings.linear.rules import Inference, Path
+
+ARROWS = {DIRECTED: "->", CONFOUNDED: "<->", TOTAL: "~>"}
+LEGEND = "x -> y is a direct effect, x <-> y is a hidden common cause, and x ~> y is the total effect of x on y."
+FAITHFULNESS = {
+    "none": "effects may cancel, so an independence says nothing of the graph by itself",
+    "rules": "an independence rules out the paths that the rules of Hyttinen, Eberhardt and Hoyer name",
+    "full": "each independence or zero effect in the evidence is a d-separation",
+}
+RESTRICTIONS = {
+    "acyclic": "there is no feedback",
+    "confounding": "there is no hidden common cause",
+    "max_degree": "no variable has more than {} edges",
+}
+ROUNDED = (
+    "Some numbers look rounded, but they were taken as exact. If they are estimates, give a covariance its `samples`, "
+    "or an effect its standard error as a fourth item. If they are exact, write fractions such as 1/3."
+)
+ON_Z3 = "Part of this rests on z3's word that some equations have no real solution, for which it gives no proof."
+
+
+def edge_text(finding: Finding) -> str:
+    if finding.cause == finding.effect:
+        return f"error variance of {finding.cause}"
+    return f"{finding.cause} {ARROWS[finding.type]} {finding.effect}"
+
+
+def _value_text(value: Number) -> str:
+    text = number_text(value)
+    return text if isinstance(value, Fraction) and len(text) < 12 else f"{text} (about {float(value):.4g})"
+
+
+def model_lines(model: LinearModel) -> Iterator[str]:
+    for edges, arrow in (model.edges, "->"), (model.confounded, "<->"):
+        shown = [f"{u} {arrow} {v}" + ("" if x is None else f" = {number_text(x)}") for (u, v), x in edges.items()]
+        yield from [", ".join(shown)] if shown else []
+    if model.variances:
+        yield "error variances: " + ", ".join(f"{x} = {number_text(value)}" for x, value in model.variances.items())
+    if not model.numbers:
+        yield "no edges"
+
+
+def scope_json(evidence: Experiments) -> dict[str, Any]:
+    models = "weakly stable linear models" if evidence.is_algebraic else "graphs"
+    return {
+        "variables": len(evidence.variables),
+        "text": f"all {models} on these {plural(len(evidence.variables), 'variable')}",
+    }
+
+
+def scope_lines(evidence: Experiments) -> Iterator[str]:
+    assumed = evidence.assumptions
+    lines = [f"{FAITHFULNESS[assumed.faithfulness]} (faithfulness: {assumed.faithfulness})"]
+    lines += [
+        f"{RESTRICTIONS[name].format(value)} ({name}: {str(value).lower()})"
+        for name, value in assumed.restrictions.items()
+    ]
+    lines += ["the required and forbidden edges and the tiers are right"] * bool(
+        evidence.knowledge or evidence.confounded
+    )
+    lines += ["intervened variables are randomised independently, and lose their causes"]
+    if evidence.is_algebraic and any(one.statements and not one.covariance.matrix for one in evidence.experiments):
+        lines[-1] += "; their variance is 1 where no covariance shows it"
+    return section(f"Scope: {scope_json(evidence)['text']}. Assuming that", lines)
+
+
+def statement_text(x: int, y: int, given: int, independent: bool, names: Names) -> str:
+    condition = f" given {braces(names_in(given, names))}" if given else ""
+    return f"{names[x]} and {names[y]} are {'independent' if independent else 'dependent'}{condition}"
+
+
+def premise_text(premise: Premise, evidence: Experiments) -> str:
+    (k, said), names = premise, evidence.variables
+    if isinstance(said, Background):
+        kind, u, v = said.edge
+        return f"{names[u]} {ARROWS[kind]} {names[v]} is {'required' if said.present else 'forbidden'} ({said.source})"
+    if k is None:
+        return f"assumed: {RESTRICTIONS[said].format(evidence.assumptions.max_degree)} ({said})"
+    if isinstance(said, Effect):
+        text = f"the effect of {names[said.cause]} on {names[said.effect]} is {said.value}"
+    else:
+        text = statement_text(*said[:4], names) if isinstance(said, Statement) else "the covariance"
+    return f"in {evidence.experiments[k].label(names)}: {text}"
+
+
+def premise_json(premise: Premise, evidence: Experiments) -> dict[str, Any]:
+    (k, said), names = premise, evidence.variables
+    if isinstance(said, Background):
+        found: dict[str, Any] = {said.source: [names[said.edge.u], names[said.edge.v]]}
+    elif k is None:
+        found = {"assumption": said, "value": getattr(evidence.assumptions, said)}
+    else:
+        found = {"experiment": write_design(evidence.experiments[k], names)}
+        if isinstance(said, Statement):
+            found["independent" if said.independent else "dependent"] = write_statement(said, names)
+        else:
+            found |= {"effect": write_effect(said, names)} if isinstance(said, Effect) else {"covariance": True}
+    return found | {"text": premise_text(premise, evidence)}
+
+
+def _inference_text(inference: Inference, names: Names) -> str:
+    def effect(path: Path) -> str:
+        held = ", ".join(names_in(path.avoided | 1 << path.start, names))
+        return f"t({names[path.start]} ~> {names[path.end]} || {held})"
+
+    (intervened, x, given, y), _ = inference.premises[0]
+    premise = f"{statement_text(x, y, given, True, names)} under do({', '.join(names_in(intervened, names))})"
+    return f"rule {inference.rule}: {' * '.join(map(effect, inference.paths))} = 0, because {premise}"
+
+
+def _reasons_lines(title: str, reasons: Reasons | None, evidence: Experiments) -> Iterator[str]:
+    if reasons:
+        yield from section(title, shortened(premise_text(one, evidence) for one in reasons.premises), "nothing more")
+        yield "Each of them is needed." if reasons.minimal else "Some of them may not be needed."
+        yield from section(
+            "By way of", shortened(_inference_text(one, evidence.variables) for one in reasons.inferences)
+        )
+
+
+def _reasons_json(key: str, reasons: Reasons | None, evidence: Experiments) -> dict[str, Any]:
+    if not reasons:
+        return {}
+    return {
+        key: [premise_json(one, evidence) for one in reasons.premises],
+        f"{key}_minimal": reasons.minimal,
+        f"{key}_rules": [
+            {"rule": one.rule, "text": _inference_text(one, evidence.variables)} for one in reasons.inferences
+        ],
+    }
+
+
+def _notes(answer: LinearAnswer | Why) -> list[str]:
+    return [ROUNDED] * answer.evidence.decimals + [ON_Z3] * answer.rests_on_z3
+
+
+def _closing_lines(answer: LinearAnswer | Why) -> Iterator[str]:
+    yield from _reasons_lines("These cannot all hold", answer.conflict, answer.evidence)
+    for note in _notes(answer):
+        yield from ("", note)
+    yield from scope_lines(answer.evidence)
+    yield from certificate_lines(answer.certificate)
+
+
+def _closing_json(answer: LinearAnswer | Why) -> dict[str, Any]:
+    return {
+        "assumptions": dict(vars(answer.evidence.assumptions)),
+        "scope": scope_json(answer.evidence),
+        "models": list(map(write_model, answer.models)),
+        **_reasons_json("conflict", answer.conflict, answer.evidence),
+        "rests_on_z3": answer.rests_on_z3,
+        "notes": _notes(answer),
+        "certificate": answer.certificate,
+        "stopped": answer.stopped,
+    }
+
+
+def _present_row(finding: Finding, evidence: Experiments) -> tuple[str, str]:
+    if finding.value is not None:
+        return edge_text(finding), f"= {_value_text(finding.value)}"
+    unsettled = "its value is not determined" if finding.determined is False else "its value is unknown"
+    return edge_text(finding), unsettled * evidence.has_numbers
+
+
+def packed(items: Iterable[str]) -> Iterator[str]:
+    """Several to a line."""
+    line = ""
+    for item in items:
+        if line and len(line) + len(item) > 100:
+            yield line
+            line = ""
+        line += f",  {item}" if line else item
+    yield from [line] if line else []
+
+
+def findings_lines(edges: Iterable[Finding], evidence: Experiments, among: str = "model") -> Iterator[str]:
+    edges = list(edges)
+
+    def having(status: str) -> Iterator[str]:
+        return shortened(packed(edge_text(one) for one in edges if one.status == status))
+
+    present = table(_present_row(one, evidence) for one in edges if one.status == "present")
+    yield from section(f"Present in every {among}", present, "no edge")
+    yield from section(f"Open: in some {among}s and not in others", having("open"))
+    yield from section("Unknown: not decided", having("unknown"))
+    yield from section(f"Absent from every {among}", having("absent"))
+
+
+@lines_of.register
+def answer_lines(answer: LinearAnswer) -> Iterator[str]:
+    evidence = answer.evidence
+    if answer.verdict == "ambiguous" and answer.at_least == 1:
+        yield f"Ambiguous: {'exactly' if answer.count else 'at least'} one graph fits, with differing coefficients."
+    else:
+        yield headline(
+            answer.verdict, answer.count, answer.at_least, "graph" if answer.verdict == "ambiguous" else "model"
+        )
+    yield from cut_short(answer.stopped)
+    if answer.verdict != "inconsistent":
+        yield LEGEND
+        yield from findings_lines((*answer.edges, *answer.variances), evidence)
+        totals = (_present_row(one, evidence) for one in answer.total_effects if one.status == "present")
+        yield from section("Total effects present in every model", shortened(table(totals)))
+    for number, model in enumerate(answer.models if answer.verdict != "unique" else (), 1):
+        yield from section(f"Model {number}", model_lines(model))
+    if answer.verdict == "ambiguous":
+        yield from (
+            "",
+            "`causalsat why EVIDENCE x y` explains one edge, and `causalsat plan EVIDENCE` says what to run next.",
+        )
+    yield from _closing_lines(answer)
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "from": finding.cause,
+        "to": finding.effect,
+        "type": finding.type,
+        "status": finding.status,
+        "value": None if finding.value is None else number_text(finding.value),
+        "determined": finding.determined,
+    }
+
+
+@json_of.register
+def answer_json(answer: LinearAnswer) -> dict[str, Any]:
+    return {
+        **{key: getattr(answer, key) for key in ("verdict", "count", "at_least", "listed_all")},
+        **{key: list(map(finding_json, getattr(answer, key))) for key in ("edges", "total_effects", "variances")},
+        **_closing_json(answer),
+    }
+
+
+@lines_of.register
+def why_lines(answer: Why) -> Iterator[str]:
+    finding, evidence = answer.finding, answer.evidence
+    if answer.conflict:
+        yield headline("inconsistent", 0, 0)
+    else:
+        number = _present_row(finding, evidence)[1].replace("= ", "its value is ") * (finding.status == "present")
+        yield f"{edge_text(finding)} is {finding.status}{f', and {number}' if number else ''}."
+    yield from cut_short(answer.stopped)
+    yield from _reasons_lines(f"It is {finding.status} because of these", answer.reasons, evidence)
+    yield from _reasons_lines("Its value follows from these", answer.value_reasons, evidence)
+    titles = ("A model with it", "A model without it") if finding.status == "open" else ("One model", "Another")
+    for title, model in zip(titles, answer.models):
+        yield from section(title, model_lines(model))
+    yield from ["Both reproduce all the evidence."] * bool(answer.models)
+    yield from _closing_lines(answer)
+
+
+@json_of.register
+def why_json(answer: Why) -> dict[str, Any]:
+    return {
+        **finding_json(answer.finding),
+        **_reasons_json("reasons", answer.reasons, answer.evidence),
+        **_reasons_json("value_reasons", answer.value_reasons, answer.evidence),
+        **_closing_json(answer),
+    }
