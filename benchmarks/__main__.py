@@ -10,7 +10,18 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
 
-SUITES = ["startup", "measurement", "dags", "proofs", "structure", "coefficients"]
+SUITES = [
+    "startup",
+    "measurement",
+    "dags",
+    "proofs",
+    "structure",
+    "coefficients",
+    "nearest",
+    "recovery",
+    "tables",
+    "real_data",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")

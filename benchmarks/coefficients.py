@@ -24,7 +24,8 @@ def random_problem(rng, size):
 
     def some(pairs, many):
         return {
-            pair: Fraction(rng.choice([-1, 1]) * rng.randrange(7, 48), 101) for pair in rng.sample(list(pairs), many)
+            pair: Fraction(rng.choice([-1, 1]) * rng.randrange(700, 4800), 10007)
+            for pair in rng.sample(list(pairs), many)
         }
 
     model = causalsat.LinearModel(names, some(permutations(names, 2), size), some(combinations(names, 2), size // 3))

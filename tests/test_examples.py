@@ -16,7 +16,7 @@ def test_example(path, run, saved):
     if kind == "dag":
         assert "Markov class" in run("check", path)[1]
         return
-    if kind == "measurement-model":
+    if kind.endswith("-model"):
         assert "Properties" in run("check", path)[1]
         path = saved(run("observe", path)[1])
     code, out, _ = run("solve", path, "--json")

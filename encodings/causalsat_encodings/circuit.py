@@ -157,7 +157,7 @@ class Assignment:
     def __getitem__(self, literal: int) -> bool:
         variable = abs(literal)
         if TRUE < variable <= len(self._model) and not self._operands[variable]:
-            return self._model[variable - 1] == literal
+            return self._model[variable - 1] * literal > 0
         if variable not in self._values:
             self._evaluate(variable)
         return self._values[variable] == (literal > 0)

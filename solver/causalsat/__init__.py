@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from causalsat.api.claims import audit, prove, recheck
+from causalsat.api.data import simulate
 from causalsat.api.evidence import models, plan, solve, why
 from causalsat.api.graphs import check, compare, members, observe, separated
 from causalsat.api.inputs import load
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from causalsat.dag.checking import DagCheck as DagCheck
     from causalsat.dag.comparing import Comparison as Comparison
     from causalsat.dag.model import Dag as Dag
+    from causalsat.data.estimating import Estimate as Estimate
+    from causalsat.data.simulation import Samples as Samples
     from causalsat.linear.checking import LinearCheck as LinearCheck
     from causalsat.linear.evidence import Experiments as Experiments
     from causalsat.linear.model import LinearModel as LinearModel
@@ -45,6 +48,7 @@ __all__ = [
     "prove",
     "recheck",
     "separated",
+    "simulate",
     "solve",
     "why",
 ]
@@ -61,6 +65,8 @@ _HOMES = {
     "LinearCheck": "linear.checking",
     "LinearComparison": "linear.observing",
     "Plan": "linear.planning",
+    "Estimate": "data.estimating",
+    "Samples": "data.simulation",
     "CliqueFamilies": "measurement.evidence",
     "MeasurementAnswer": "measurement.solving",
     "MeasurementCheck": "measurement.checking",

@@ -5,7 +5,9 @@ from itertools import combinations, combinations_with_replacement
 
 from causalsat_encodings.bitsets import first, members
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, memoized
-from causalsat_encodings.dag.circuit import DagCircuit, d_connections
+from causalsat_encodings.dag.circuit import DagCircuit
+from causalsat_encodings.linear.connections import Connections
+from causalsat_encodings.linear.graphs import DIRECTED, Feature
 from causalsat_encodings.polynomials import ONE, ZERO, Polynomial, determinant, dot, unknown
 from causalsat_encodings.quantities import Ratio
 from causalsat_encodings.relations import Relation, Table, transitive_closure
@@ -30,19 +32,17 @@ class MixedCircuit(DagCircuit):
     def path(self, u: int, v: int, avoided: int) -> int:
         return self._above(avoided)[v].get(u, FALSE)
 
+    def literal(self, edge: Feature) -> int:
+        return self.edge(edge.u, edge.v) if edge.type == DIRECTED else self.confounders[edge.u, edge.v]
+
     @memoized
-    def _connections(self, given: int, intervened: int) -> Relation:
-        """Each confounder becomes a node of its own."""
-        parents = [dict(row) for row in self._cut(intervened)] + [{} for _ in self.confounders]
-        for node, (pair, literal) in enumerate(self.confounders.items(), len(self.present)):
-            for v in pair:
-                parents[v] |= {} if intervened >> v & 1 else {node: literal}
-        return d_connections(self.circuit, parents, self.nodes_in(given))
+    def _connections(self, intervened: int) -> Connections:
+        return Connections(self.circuit, len(self.present), self.literal, intervened)
 
     def separated_under(self, u: int, v: int, given: int, intervened: int) -> int:
         if u == v or given >> u & 1 or given >> v & 1:
             return FALSE
-        return -self._connections(given, intervened)[min(u, v)].get(max(u, v), FALSE)
+        return -self._connections(intervened).connected(u, v, given)
 
 
 class LinearCircuit(DagCircuit):

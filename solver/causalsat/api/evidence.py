@@ -12,9 +12,11 @@ from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location, require_writable
+from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
+    from causalsat.data.estimating import Estimate
     from causalsat.linear.evidence import Experiments
     from causalsat.linear.model import LinearModel
     from causalsat.linear.planning import Plan
@@ -25,8 +27,15 @@ if TYPE_CHECKING:
 Assume = Mapping[str, Any] | None
 
 
+def is_soft(evidence: Any) -> bool:
+    """Whether it is in tables, or has weights or sampling errors."""
+    return hasattr(evidence, "tables") or hasattr(evidence, "penalty") or getattr(evidence, "is_soft", False)
+
+
 def _evidence(verb: str, source: Source, assume: Assume, max_latents: int | None = None) -> Any:
     evidence: Any = load(source)
+    if hasattr(evidence, "tables"):
+        return replace(evidence, base=_evidence(verb, evidence.base, assume, max_latents))
     if evidence.kind == "clique-families" and verb == "solve":
         return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}, max_latents))
     if evidence.kind != "experiments":
@@ -35,6 +44,12 @@ def _evidence(verb: str, source: Source, assume: Assume, max_latents: int | None
     if max_latents is not None:
         raise wrong_kind(verb, source, evidence, "only clique families have a bound on latents")
     return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}))
+
+
+def _exact(verb: str, evidence: Any) -> Any:
+    if is_soft(evidence):
+        raise InputError(f"`{verb}` needs exact evidence; on data and weights, `solve` gives each edge a margin")
+    return evidence
 
 
 def _solver(evidence: Document) -> Any:
@@ -49,19 +64,37 @@ def solve(
     limit: Limit = 10,
     count: bool = False,
     certificate: Location | None = None,
+    test: Any = None,
+    level: float = 0.01,
+    max_given: int | None = None,
+    penalty: float | None = None,
+    effort: float = 1,
+    bootstrap: int = 0,
+    seed: int = 0,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> MeasurementAnswer | LinearAnswer:
+) -> MeasurementAnswer | LinearAnswer | Estimate:
     """Which models fit the evidence, whether exactly one does, and what all of them share.
 
     `assume` and `max_latents` override the document's. Up to `limit` models are listed, and with `count` all are
     counted. A proof that there are no others is written to `certificate`.
+
+    Tables and weighted statements give an estimate: the nearest fit that so much `effort` finds, with a `penalty` for
+    each latent. Tables are tested by `test` at `level`, given up to `max_given` variables, and resampled `bootstrap`
+    times.
 
     A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
     """
     budget = Budget(timeout, progress)
     require_writable(certificate)
     subject = _evidence("solve", evidence, assume, max_latents)
+    if is_soft(subject):
+        from causalsat.api.data import estimate
+
+        options = {"test": test, "level": level, "max_given": max_given}
+        return estimate(subject, budget, options, penalty, effort, bootstrap, seed, limit=as_limit(limit), count=count)
+    if test or max_given is not None or penalty is not None or bootstrap:
+        raise InputError("this evidence is exact, so there is nothing to test, to weigh or to resample")
     answer: MeasurementAnswer | LinearAnswer = _solver(subject).solve(
         subject, budget, limit=as_limit(limit), count=count or certificate is not None
     )
@@ -72,7 +105,7 @@ def models(
     evidence: Source, *, assume: Assume = None, max_latents: int | None = None
 ) -> Iterator[MeasurementModel | LinearModel]:
     """Every model that fits the evidence, each found when it is asked for. Of linear models, one for each graph."""
-    subject = _evidence("solve", evidence, assume, max_latents)
+    subject = _exact("models", _evidence("solve", evidence, assume, max_latents))
     found: Iterator[MeasurementModel | LinearModel] = _solver(subject).models(subject, Budget())
     return found
 
@@ -97,7 +130,7 @@ def why(
 
     budget = Budget(timeout, progress)
     require_writable(certificate)
-    subject: Experiments = _evidence("why", evidence, assume)
+    subject: Experiments = _exact("why", _evidence("why", evidence, assume))
     u, v = map(subject.variables.index, Entry([cause, effect], Origin()).pair(subject.variables, "variable"))
     edge = bidirected(u, v) if confounded else Feature(DIRECTED, u, v)
     answer = solving.why(subject, edge, budget)
@@ -119,6 +152,7 @@ def plan(
     from causalsat.linear import planning
 
     budget, subject = Budget(timeout, progress), _evidence("plan", evidence, None)
+    subject = subject.design if hasattr(subject, "tables") else subject
     bounds = {"max_intervened": max_intervened, "max_observed": max_observed}
     stated: dict[str, Any] = {
         key: Entry(most, Origin(key)).whole(1) for key, most in bounds.items() if most is not None

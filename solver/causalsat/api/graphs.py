@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
+from causalsat.api.data import tested
+from causalsat.api.evidence import is_soft
+from causalsat.api.inputs import Limit, Source, as_limit, design_of, linear_model, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.values.errors import InputError
-from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
     from causalsat.dag.checking import DagCheck
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from causalsat.dag.model import Dag
     from causalsat.linear.checking import LinearCheck
     from causalsat.linear.evidence import Experiments
-    from causalsat.linear.model import LinearModel
     from causalsat.linear.observing import LinearComparison
     from causalsat.measurement.checking import MeasurementCheck
     from causalsat.measurement.evidence import CliqueFamilies
@@ -33,26 +33,6 @@ def _dag(verb: str, source: Source) -> Dag:
     if not isinstance(value := load(source), Dag):
         raise wrong_kind(verb, source, value, "it takes a DAG")
     return value
-
-
-def _linear(verb: str, source: Source, value: Document) -> LinearModel:
-    """A DAG serves as the graph of a linear model."""
-    from causalsat.dag.model import Dag
-    from causalsat.linear.model import LinearModel
-
-    if not isinstance(value, Dag | LinearModel):
-        raise wrong_kind(verb, source, value, "it takes a model, and with a list of experiments a linear one")
-    return LinearModel(value.nodes, value.edges) if isinstance(value, Dag) else value
-
-
-def _design(verb: str, source: Source | None) -> Experiments | None:
-    from causalsat.linear.evidence import Experiments
-
-    if source is None:
-        return None
-    if isinstance(design := load(source), Experiments):
-        return design
-    raise wrong_kind(verb, source, design, "the list of experiments is a document of kind experiments")
 
 
 def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
@@ -101,7 +81,7 @@ def check(
     if experiments is not None or value.kind == "linear-model":
         from causalsat.linear.checking import check as check_linear
 
-        return check_linear(_linear("check", model, value), _design("check", experiments), budget)
+        return check_linear(linear_model("check", model, value), design_of("check", experiments), budget)
     if isinstance(value, MeasurementModel):
         from causalsat.measurement.checking import check as check_model
 
@@ -139,8 +119,8 @@ def compare(
     if experiments is not None or "linear-model" in (a.kind, b.kind):
         from causalsat.linear.observing import compare as compare_linear
 
-        pair = _linear("compare", first, a), _linear("compare", second, b)
-        return compare_linear(*pair, _design("compare", experiments), budget.check)
+        pair = linear_model("compare", first, a), linear_model("compare", second, b)
+        return compare_linear(*pair, design_of("compare", experiments), budget.check)
     if isinstance(a, Dag) and isinstance(b, Dag):
         from causalsat.dag.comparing import compare as compare_dags
 
@@ -153,20 +133,30 @@ def compare(
 
 
 def observe(
-    model: Source, *, experiments: Source | None = None, max_given: int | None = None, timeout: float | None = None
+    model: Source,
+    *,
+    experiments: Source | None = None,
+    max_given: int | None = None,
+    test: Any = None,
+    level: float = 0.01,
+    timeout: float | None = None,
 ) -> CliqueFamilies | Experiments:
     """The evidence that a model would give. Part of it would mislead, so a timeout raises StoppedError.
 
     A DAG or linear model is put through `experiments`, and statements are listed with up to `max_given` given
-    variables.
+    variables. Tables give the weighted statements that `solve` would make of them.
     """
     from causalsat.measurement import evidence
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout), load(model)
+    if is_soft(value) and experiments is None:
+        return cast("Experiments", tested(value, {"test": test, "level": level, "max_given": max_given}, budget))
     if isinstance(value, MeasurementModel) and experiments is None and max_given is None:
         return evidence.observe(value, budget.check)
     from causalsat.linear import observing
 
     most = None if max_given is None else Entry(max_given, Origin("max_given")).whole(0)
-    return observing.observe(_linear("observe", model, value), _design("observe", experiments), most, budget.check)
+    return observing.observe(
+        linear_model("observe", model, value), design_of("observe", experiments), most, budget.check
+    )

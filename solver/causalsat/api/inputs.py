@@ -1,25 +1,102 @@
 """Whatever a caller hands over, as a model or as evidence."""
 
-import os
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from __future__ import annotations
 
-from causalsat.formats.documents import from_data, read
-from causalsat.formats.files import Location, name_of
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeGuard, cast
+
+from causalsat.formats.detection import TABLE, opened
+from causalsat.formats.documents import from_data, from_text
+from causalsat.formats.files import Location, as_text, name_of
 from causalsat.formats.objects import from_environments, from_graph, is_graph
 from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
+
+if TYPE_CHECKING:
+    from causalsat.linear.evidence import Experiments
+    from causalsat.linear.model import LinearModel
 
 Source = Document | Location | Mapping[str, Any] | Iterable[Any]
 Limit = int | Literal["all"]
 
 
-def load(source: Source) -> Document:
-    """A model or evidence from a file (`-` is standard input), a parsed document, or networkx graphs and lists."""
+def _is_path(source: object) -> TypeGuard[Location]:
+    return isinstance(source, str | os.PathLike)
+
+
+def _is_table(source: object) -> bool:
+    return _is_path(source) or type(source).__name__ == "DataFrame"
+
+
+def _tables(named: Iterable[tuple[Any, Any]], layout: Mapping[str, Any]) -> Document:
+    from causalsat.formats.tables import Layout, read_frame, study_of
+
+    def frame(source: Any) -> Any:
+        if not _is_path(source):
+            return source
+        form, data = opened(source)
+        if form != TABLE:
+            raise InputError(f"{name_of(source)}: several files must all be tables, one for each environment")
+        return read_frame(source, data)
+
+    return study_of([(str(name), frame(source)) for name, source in named], Layout(**layout))
+
+
+def load(
+    source: Source,
+    *,
+    columns: Sequence[str] = (),
+    drop: Sequence[str] = (),
+    by: str | None = None,
+    target_column: str | None = None,
+    intervened: Mapping[str, Sequence[str]] | None = None,
+    family: Literal["measurement", "linear"] | None = None,
+) -> Document:
+    """A model or evidence from a file (`-` is standard input), a parsed document, networkx graphs, lists or tables.
+
+    Tables are files or DataFrames: one, a list, or a mapping from names. `columns` and `drop` choose their columns, and
+    the column `by` splits them into environments. They are experiments if `target_column` or `intervened`, which maps
+    a table's name to its targets, says what was intervened on, or if `family` is "linear".
+    """
+    options = {
+        "columns": columns,
+        "drop": drop,
+        "by": by,
+        "target_column": target_column,
+        "intervened": intervened,
+        "family": family,
+    }
+    layout = {key: value for key, value in options.items() if value}
+    if family not in (None, "measurement", "linear"):
+        raise InputError(f"the family must be 'measurement' or 'linear', not {family!r}")
+    if isinstance(source, list | tuple) and len(source) == 1 and _is_path(source[0]):
+        source = source[0]
+    if _is_path(source):
+        (form, data), name = opened(source), name_of(source)
+        if form == TABLE:
+            from causalsat.formats.tables import read_frame
+
+            return _tables([(name, read_frame(source, data))], layout)
+        value = from_text(as_text(data, name), name)
+    elif hasattr(source, "to_frame") or _is_table(source):
+        return _tables([("the table", source if _is_table(source) else source.to_frame())], layout)  # type: ignore[union-attr]
+    elif isinstance(source, Mapping) and "kind" not in source and source and all(map(_is_table, source.values())):
+        return _tables(source.items(), layout)
+    elif isinstance(source, list | tuple) and source and all(map(_is_table, source)):
+        return _tables(
+            ((name_of(one) if _is_path(one) else f"table {k}", one) for k, one in enumerate(source, 1)), layout
+        )
+    else:
+        value = _from_object(source)
+    if layout:
+        raise InputError(f"`{next(iter(layout))}` is only for tables that are given without a document")
+    return value
+
+
+def _from_object(source: Source) -> Document:
     if isinstance(source, Document):
         return source
-    if isinstance(source, str | os.PathLike):
-        return read(source)
     if is_graph(source):
         return from_graph(source)
     if isinstance(source, Mapping) and any(isinstance(value, str) for value in source.values()):
@@ -32,6 +109,27 @@ def load(source: Source) -> Document:
 def wrong_kind(verb: str, source: Source, value: Document, hint: str) -> InputError:
     place = f"{name_of(source)}: " if isinstance(source, str | os.PathLike) else ""
     return InputError(f"{place}`{verb}` cannot take a document of kind {value.kind}; {hint}")
+
+
+def linear_model(verb: str, source: Source, value: Document) -> LinearModel:
+    """A DAG serves as the graph of a linear model."""
+    from causalsat.dag.model import Dag
+    from causalsat.linear.model import LinearModel
+
+    if not isinstance(value, Dag | LinearModel):
+        raise wrong_kind(verb, source, value, "it takes a model, and with a list of experiments a linear one")
+    return LinearModel(value.nodes, value.edges) if isinstance(value, Dag) else value
+
+
+def design_of(verb: str, source: Source | None) -> Experiments | None:
+    from causalsat.linear.evidence import Experiments
+
+    if source is None:
+        return None
+    design: Any = load(source)
+    if design.kind == "experiments":
+        return design if isinstance(design, Experiments) else cast(Experiments, design.design)
+    raise wrong_kind(verb, source, design, "the list of experiments is a document of kind experiments")
 
 
 def as_limit(limit: Limit) -> int | None:

@@ -193,8 +193,7 @@ class MixedCounterexamples(DagCounterexamples):
         )
 
     def _literals(self, graph: MixedCircuit) -> dict[Feature, int]:
-        edges = possible_edges(self.size[0])
-        return {edge: graph.edge(*edge[1:]) if edge.type == DIRECTED else graph.confounders[edge[1:]] for edge in edges}
+        return {edge: graph.literal(edge) for edge in possible_edges(self.size[0])}
 
     def costs(self) -> list[list[int]]:
         return [[literal for graph in self.structures for literal in self._literals(graph).values()]]

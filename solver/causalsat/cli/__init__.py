@@ -11,7 +11,7 @@ from causalsat.cli.commands import parser
 from causalsat.engine.budget import StoppedError
 from causalsat.report import printable
 from causalsat.values.errors import InputError
-from causalsat.values.shown import Shown
+from causalsat.values.shown import Document, Shown
 from causalsat_encodings.circuit import TooLargeError
 
 ANSWERED, REFUTED, BAD_INPUT, CUT_SHORT = range(4)
@@ -68,7 +68,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             answer = arguments.run(arguments)
         finally:
             status.clear()
-        _print(json.dumps(answer.to_json()) if arguments.json else str(answer))
+        if arguments.json or not getattr(arguments, "out", None):
+            _print(json.dumps(answer.to_json()) if arguments.json else str(answer))
+        for note in getattr(answer, "notes", ()) if isinstance(answer, Document) else ():
+            _complain(note)
     except InputError as error:
         _complain(str(error))
         return BAD_INPUT

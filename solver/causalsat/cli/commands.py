@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from causalsat.api.claims import audit, prove, recheck
+from causalsat.api.data import simulate
 from causalsat.api.evidence import plan, solve, why
 from causalsat.api.graphs import check, compare, observe
-from causalsat.api.inputs import Limit
+from causalsat.api.inputs import Limit, load
 from causalsat.values.shown import Shown
 
 
@@ -23,6 +24,24 @@ def setting(text: str) -> tuple[str, Any]:
     if not equals:
         name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
     return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
+
+
+def targets(text: str) -> tuple[str, list[str]]:
+    table, equals, names = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected TABLE=VARIABLE, not {text!r}")
+    return table, [name.strip() for name in names.split(",") if name.strip()]
+
+
+def _loaded(a: Namespace) -> Any:
+    layout = {key: getattr(a, key) for key in ("columns", "drop", "by", "target_column", "family")}
+    if len(a.files) == 1 and not a.intervened and not any(layout.values()):
+        return a.files[0]
+    return load(a.files, intervened=dict(a.intervened), **layout)
+
+
+def _tests(a: Namespace) -> dict[str, Any]:
+    return {"test": a.test, "level": a.level, "max_given": a.max_given}
 
 
 def _limits(arguments: Namespace) -> dict[str, Any]:
@@ -60,12 +79,41 @@ def parser() -> ArgumentParser:
             "--experiments", metavar="FILE", help=f"for a linear model: a document that lists them ({default})"
         )
 
+    def files(one: ArgumentParser, what: str) -> None:
+        one.add_argument("files", nargs="+", metavar="FILE", help=f"{what}, or tables; - is standard input")
+        group = one.add_argument_group("for tables without a document")
+        group.add_argument("--columns", nargs="+", default=[], metavar="NAME", help="use only these")
+        group.add_argument("--drop", nargs="+", default=[], metavar="NAME", help="leave these out")
+        group.add_argument("--by", metavar="COLUMN", help="it names each row's environment (default: environment)")
+        group.add_argument(
+            "--target-column", metavar="COLUMN", help="it names each row's targets (default: intervened)"
+        )
+        group.add_argument(
+            "--intervened",
+            type=targets,
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="TABLE=X,Y",
+            help="a table's targets",
+        )
+        group.add_argument("--family", choices=["measurement", "linear"], help="default: linear if targets are named")
+
+    def tests(one: ArgumentParser) -> Any:
+        group = one.add_argument_group("for data")
+        group.add_argument("--test", choices=["rank", "chatterjee"], help="for clique families (default rank)")
+        group.add_argument("--level", type=float, default=0.01, help="of the tests (default 0.01)")
+        group.add_argument("--max-given", type=int, metavar="N", help="the most given variables in a statement")
+        return group
+
     one = command(
         "solve",
         "Which models fit the evidence? Is there exactly one? What do all of them share?",
         "examples/example-10.yaml --list all",
         lambda a: solve(
-            a.evidence,
+            _loaded(a),
+            **_tests(a),
+            **{key: getattr(a, key) for key in ("penalty", "effort", "bootstrap", "seed")},
             assume=dict(a.assume),
             max_latents=a.max_latents,
             limit=a.list,
@@ -74,7 +122,12 @@ def parser() -> ArgumentParser:
             **_limits(a),
         ),
     )
-    one.add_argument("evidence", help="a document, or - for standard input")
+    files(one, "a document")
+    data = tests(one)
+    data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
+    data.add_argument("--effort", type=float, default=1, metavar="FACTOR", help="how hard to look for the best fit")
+    data.add_argument("--bootstrap", type=int, default=0, metavar="N", help="count each edge in N resamples")
+    data.add_argument("--seed", type=int, default=0, help="for the resamples (default 0)")
     one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many models to list (default 10)")
     one.add_argument("--count", action="store_true", help="count all the models")
     assume(one)
@@ -106,9 +159,9 @@ def parser() -> ArgumentParser:
         "plan",
         "Which experiments would settle what is open?",
         "examples/chain.yaml --max-intervened 1",
-        lambda a: plan(a.evidence, max_intervened=a.max_intervened, max_observed=a.max_observed, **_limits(a)),
+        lambda a: plan(_loaded(a), max_intervened=a.max_intervened, max_observed=a.max_observed, **_limits(a)),
     )
-    one.add_argument("evidence", help="a document of experiments, or - for standard input")
+    files(one, "a document of experiments")
     one.add_argument("--max-intervened", type=int, metavar="N", help="the most variables to intervene on at once")
     one.add_argument("--max-observed", type=int, metavar="N", help="the most other variables to measure at once")
 
@@ -173,11 +226,32 @@ def parser() -> ArgumentParser:
         "observe",
         "What evidence would this model give? Prints a document that solve reads.",
         "examples/figures/figure-1.yaml | causalsat solve -",
-        lambda a: observe(a.model, experiments=a.experiments, max_given=a.max_given, timeout=a.timeout),
+        lambda a: observe(_loaded(a), experiments=a.experiments, **_tests(a), timeout=a.timeout),
     )
-    one.add_argument("model", help="a document, or - for standard input")
+    files(one, "a model")
     design(one)
-    one.add_argument("--max-given", type=int, metavar="N", help="list statements with at most N given variables")
+    tests(one)
+
+    one = command(
+        "simulate",
+        "Sample data from a model, as a table that solve reads.",
+        "examples/figures/figure-1.yaml --rows 5000 | causalsat solve -",
+        lambda a: simulate(
+            a.model,
+            rows=a.rows,
+            equations=a.equations,
+            experiments=a.experiments,
+            seed=a.seed,
+            out=a.out,
+            timeout=a.timeout,
+        ),
+    )
+    one.add_argument("model", help="a model, or - for standard input")
+    one.add_argument("--rows", type=int, default=1000, metavar="N", help="for each environment (default 1000)")
+    one.add_argument("--equations", choices=["linear", "quadratic"], default="linear", help="of a measurement model")
+    design(one)
+    one.add_argument("--seed", type=int, default=0, help="default 0")
+    one.add_argument("-o", "--out", metavar="PATH", help="save the table there instead of printing it")
 
     def scope(one: ArgumentParser) -> None:
         one.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")

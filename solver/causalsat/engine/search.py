@@ -10,6 +10,7 @@ from causalsat.values.errors import confirm
 from causalsat_encodings.circuit import Assignment, Clauses
 
 DOUBTS_PER_QUERY = 3
+EFFORT_PER_LEMMA = 2000
 
 
 class Search(Generic[Model]):
@@ -68,6 +69,21 @@ class Search(Generic[Model]):
         self.core = self._sat.core(assumed)
         return None
 
+    def shrunk(self, assumed: Sequence[int], core: list[int]) -> list[int]:
+        """A part of a core that still excludes every model by the lemmas so far.
+
+        The last literals are dropped first.
+        """
+        needed: list[int] = []
+        while core:
+            literal = core.pop()
+            if self._sat.solve(trial := [*assumed, *needed, *core]) is None:
+                blamed = self._sat.core(trial)
+                core = [other for other in core if other in blamed]
+            else:
+                needed.append(literal)
+        return needed
+
     def _candidate(self, assumed: Sequence[int]) -> list[int] | None:
         model = self._sat.solve([*assumed, *self._doubts])
         if model is None and self._doubts and self._sat.solve(assumed) is not None:
@@ -77,6 +93,7 @@ class Search(Generic[Model]):
     def _learn(self, reasons: list[Reason]) -> None:
         new = [reason for reason in dict.fromkeys(reasons) if reason not in self.lemmas]
         confirm(new, "a lemma in force was broken")
+        self.budget.spend(EFFORT_PER_LEMMA * len(new))
         for reason in new:
             if reason[0] == DOUBT:
                 self._doubts.append(self.switch(reason[1]))

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import Any
 
 from causalsat.formats.entry import Entry, Origin, keyword
-from causalsat.formats.files import Location, name_of, read_text
 from causalsat.formats.syntax import parse
 from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
@@ -38,8 +37,7 @@ def from_data(data: Any, origin: Origin | None = None) -> Document:
     return value
 
 
-def read(location: Location) -> Document:
-    text, name = read_text(location), name_of(location)
+def from_text(text: str, name: str) -> Document:
     try:
         data = parse(text)
     except InputError as error:
@@ -47,5 +45,6 @@ def read(location: Location) -> Document:
     return from_data(data, Origin(name, text))
 
 
-def to_data(value: Document) -> dict[str, Any]:
-    return dict(_function("write", value.kind)(value))
+def to_data(value: Any) -> dict[str, Any]:
+    """Tables are written as the statements that the default tests make of them."""
+    return dict(_function("write", value.kind)(value.evidence() if hasattr(value, "tables") else value))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -171,6 +172,17 @@ class Entry:
         if not self.is_list or not least <= len(self.value) <= most:
             raise self.error(f"expected a list such as {example}")
         return self.items()
+
+    def table(self, wanted: Collection[str] | None) -> Any:
+        """The table that this entry names, by a path from the document's folder; or a DataFrame that it holds."""
+        from causalsat.formats.tables import read_frame, table_of
+
+        with self.blamed():
+            if hasattr(self.value, "columns"):
+                return table_of(self.value, ".".join(map(str, self.path)), None if wanted is None else list(wanted))
+            name = os.fspath(self.value) if isinstance(self.value, os.PathLike) else self.name()
+            frame = read_frame(os.path.join(os.path.dirname(self.origin.name or ""), name))
+            return table_of(frame, name, None if wanted is None else list(wanted))
 
 
 def items_of(fields: Mapping[str, Entry], key: str) -> list[Entry]:

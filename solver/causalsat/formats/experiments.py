@@ -21,10 +21,12 @@ from causalsat.linear.evidence import (
 )
 from causalsat.linear.options import Options
 from causalsat.values.names import Names, in_natural_order, names_in, require_distinct, unknown
+from causalsat.values.numbers import plain
+from causalsat.values.shown import Document
 from causalsat_encodings.bitsets import bitset_of, first
 
 _CONFOUNDED_KEYS = ("require_confounded", "forbid_confounded")
-_EXPERIMENT_KEYS = ("name", "intervened", "observed", "effects", "independent", "dependent", "covariance")
+_EXPERIMENT_KEYS = ("name", "intervened", "observed", "effects", "independent", "dependent", "covariance", "data")
 _ROUNDED = re.compile(r"\.[0-9]{2}")
 
 
@@ -33,6 +35,7 @@ class _Reader:
         self.variables = variables
         self.index = {name: i for i, name in enumerate(variables)}
         self.decimals = False
+        self.tables: dict[int, Any] = {}  # by the position of the experiment
 
     def bitset(self, entry: Entry) -> int:
         return bitset_of(map(self.index.__getitem__, entry.among(self.index, "variable")))
@@ -133,6 +136,13 @@ class _Reader:
     def experiment(self, entry: Entry) -> Experiment:
         fields = entry.fields(optional=_EXPERIMENT_KEYS)
         design = self.design(fields, entry)
+        if "data" in fields:
+            if "covariance" in fields:
+                raise entry.error("give `data` or `covariance`, not both")
+            table = self.tables[int(entry.path[-1])] = fields["data"].table(names_in(design.measured, self.variables))
+            if "observed" not in fields:
+                absent = (x for x in self.variables if x.casefold() not in map(str.casefold, table.columns))
+                design = replace(design, observed=design.observed & ~bitset_of(map(self.index.__getitem__, absent)))
         statements = [
             statement
             for key in ("independent", "dependent")
@@ -187,7 +197,7 @@ def _read_assumptions(entry: Entry) -> LinearAssumptions:
     )
 
 
-def read_experiments(document: Entry) -> Experiments:
+def read_experiments(document: Entry) -> Document:
     fields = document.fields(
         "kind", "variables", "experiments", optional=["assume", *KNOWLEDGE_KEYS, *_CONFOUNDED_KEYS, "plan"]
     )
@@ -199,24 +209,20 @@ def read_experiments(document: Entry) -> Experiments:
     with fields["experiments"].blamed():
         require_distinct("experiment name", [one.name for one in experiments if one.name])
     confounded = {key.removesuffix("_confounded"): fields[key] for key in _CONFOUNDED_KEYS if key in fields}
-    return replace(
+    evidence = replace(
         empty,
-        experiments=experiments,
+        experiments=tuple(one for k, one in enumerate(experiments) if k not in reader.tables),
         assumptions=_read_assumptions(fields["assume"]) if "assume" in fields else empty.assumptions,
         knowledge=read_knowledge(fields, reader.index),
         confounded=read_knowledge(confounded, reader.index) if confounded else Knowledge(),
         options=reader.options(fields["plan"]) if "plan" in fields else empty.options,
         decimals=reader.decimals,
     )
+    if not reader.tables:
+        return evidence
+    from causalsat.data.study import Study
 
-
-def plain(value: Fraction | float) -> str | int | float:
-    """A JSON number where that is short and exact, and otherwise text."""
-    value = Fraction(value)
-    if value.denominator == 1:
-        return value.numerator
-    is_decimal = 10**12 % value.denominator == 0 and abs(value) < 1000 and Fraction(str(float(value))) == value
-    return float(value) if is_decimal else str(value)
+    return Study(evidence, tuple((experiments[k], table) for k, table in reader.tables.items()))
 
 
 def write_design(experiment: Experiment, variables: Names) -> dict[str, Any]:

@@ -28,12 +28,18 @@ def read_bytes(location: Location, most: int = MAX_BYTES) -> bytes:
     return bytes(data)
 
 
-def read_text(location: Location, most: int = MAX_BYTES) -> str:
+def as_text(data: bytes, name: str) -> str:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name}: the file is larger than the limit of {MAX_BYTES >> 20:,} MB")
     try:
-        return read_bytes(location, most).decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name_of(location)}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        raise InputError(f"{name}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+def read_text(location: Location) -> str:
+    return as_text(read_bytes(location), name_of(location))
 
 
 def require_writable(*locations: Location | None) -> None:

@@ -1,14 +1,22 @@
 """The documents `measurement-model` and `clique-families`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from itertools import combinations
+from math import inf
 from typing import Any
 
 from causalsat.formats.entry import Entry, items_of, keyword
 from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, Environment
 from causalsat.measurement.model import MeasurementModel, require_few_observed
-from causalsat.values.names import in_natural_order, lists
+from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
+from causalsat.values.names import Names, in_natural_order, lists
+from causalsat.values.numbers import plain
+from causalsat.values.shown import Document
 from causalsat_encodings.measurement.graphs import graph_of
+
+_SOFT_KEYS = ("dependent", "independent", "data")
 
 
 def read_model(document: Entry) -> MeasurementModel:
@@ -43,7 +51,7 @@ def read_assumptions(fields: dict[str, Entry]) -> Assumptions:
 
 def _read_cliques(fields: dict[str, Entry], environment: Entry, known: Collection[str] | None) -> list[Collection[str]]:
     if "cliques" not in fields and "edges" not in fields:
-        raise environment.error("an environment needs `cliques` or `edges`")
+        raise environment.error("an environment needs `cliques`, `edges`, `data` or weighted statements")
     cliques, edges = (items_of(fields, key) for key in ("cliques", "edges"))
     return [
         *(clique.names("variable") if known is None else clique.among(known, "variable") for clique in cliques),
@@ -62,11 +70,65 @@ def _require_one_spelling(named: list[set[str]], place: Entry) -> None:
             )
 
 
-def read_families(document: Entry) -> CliqueFamilies:
-    fields = document.fields("kind", "environments", optional=["observed", "assume", "max_latents"])
+def _read_pairs(fields: dict[str, Entry], known: Collection[str] | None) -> Iterator[tuple[str, str, bool, Fraction]]:
+    for key in "dependent", "independent":
+        for entry in items_of(fields, key):
+            x, y, weight = entry.parts(3, 3, "[x, y, weight]")
+            pair = Entry([x.value, y.value], entry.origin, entry.path).pair(known, "variable")
+            yield *pair, key == "dependent", weight.rational(least=0)
+
+
+def _read_weighted(
+    fields: dict[str, Entry], parts: list[tuple[dict[str, Entry], Entry]], declared: Collection[str] | None
+) -> Document:
+    """An environment of cliques or edges is then one whose statements cannot be overruled."""
+    for part, entry in parts:
+        if sum(bool(part.keys() & keys) for keys in ({"data"}, {"cliques", "edges"}, {"dependent", "independent"})) > 1:
+            raise entry.error("an environment has one of these: data; cliques and edges; weighted statements")
+    tables = [(part, part["data"].table(declared)) for part, _ in parts if "data" in part]
+    soft = [
+        (part, list(_read_pairs(part, declared))) for part, _ in parts if part.keys() & {"dependent", "independent"}
+    ]
+    hard = [(part, _read_cliques(part, entry, declared)) for part, entry in parts if not part.keys() & set(_SOFT_KEYS)]
+    named = [{x for pair in own for x in pair[:2]} for _, own in soft] + [set[str]().union(*own) for _, own in hard]
+    if declared is None:
+        _require_one_spelling(named, fields["environments"])
+    observed = in_natural_order(declared or set[str]().union(*named, *(table.columns for _, table in tables)))
+    if not observed:
+        raise fields["environments"].error("no observed variable is named")
+    require_few_observed(len(observed))
+    index = {x: i for i, x in enumerate(observed)}
+
+    def name_of(part: dict[str, Entry]) -> str:
+        return part["name"].name() if "name" in part else ""
+
+    def environments() -> Iterator[WeightedEnvironment]:
+        for part, statements in soft:
+            pairs = (Pair(min(index[x], index[y]), max(index[x], index[y]), *rest) for x, y, *rest in statements)  # type: ignore[arg-type]
+            yield WeightedEnvironment(tuple(sorted(pairs)), name_of(part))
+        for part, cliques in hard:
+            graph = graph_of([sum(1 << index[x] for x in clique) for clique in cliques], len(observed))
+            pairs = (Pair(x, y, bool(graph[x] >> y & 1), inf) for x, y in combinations(range(len(observed)), 2))
+            yield WeightedEnvironment(tuple(pairs), name_of(part))
+
+    penalty = fields["penalty"].rational(least=0) if "penalty" in fields else None
+    evidence = WeightedFamilies(observed, tuple(environments()), read_assumptions(fields), penalty)
+    if not tables:
+        return evidence
+    from causalsat.data.study import Study
+
+    return Study(evidence, tuple((name_of(part) or table.name, table) for part, table in tables))
+
+
+def read_families(document: Entry) -> Document:
+    fields = document.fields("kind", "environments", optional=["observed", "assume", "max_latents", "penalty"])
     declared = dict.fromkeys(fields["observed"].names("variable")) if "observed" in fields else None
     entries = fields["environments"].items()
-    parts = [entry.fields(optional=["name", "cliques", "edges"]) for entry in entries]
+    parts = [entry.fields(optional=["name", "cliques", "edges", *_SOFT_KEYS]) for entry in entries]
+    if any(key in part for part in parts for key in _SOFT_KEYS):
+        return _read_weighted(fields, list(zip(parts, entries)), declared)
+    if "penalty" in fields:
+        raise fields["penalty"].error("a penalty is only for weighted statements and data")
     cliques = [_read_cliques(part, entry, declared) for part, entry in zip(parts, entries)]
     if not entries:
         raise fields["environments"].error("there must be at least one environment")
@@ -95,12 +157,30 @@ def write_environment(environment: Environment) -> dict[str, Any]:
     return {**named, **({"cliques": lists(cliques)} if cliques else {"edges": lists(environment.edges)})}
 
 
-def write_families(evidence: CliqueFamilies) -> dict[str, Any]:
+def _write_weighted(environment: WeightedEnvironment, observed: Names) -> dict[str, Any]:
+    def pairs(dependent: bool) -> list[list[Any]]:
+        own = (pair for pair in environment.pairs if pair.dependent == dependent)
+        return [[observed[x], observed[y], *([] if weight == inf else [plain(weight)])] for x, y, _, weight in own]
+
+    is_hard = any(pair.weight == inf for pair in environment.pairs)
+    named = {"name": environment.name} if environment.name else {}
+    return {**named, **({"edges": pairs(True)} if is_hard else {"dependent": pairs(True), "independent": pairs(False)})}
+
+
+def write_families(evidence: CliqueFamilies | WeightedFamilies) -> dict[str, Any]:
     assumptions = evidence.assumptions
+    if isinstance(evidence, CliqueFamilies):
+        environments, penalty = list(map(write_environment, evidence.environments)), None
+    else:
+        environments, penalty = (
+            [_write_weighted(one, evidence.observed) for one in evidence.environments],
+            evidence.penalty,
+        )
     return {
         "kind": "clique-families",
         "observed": list(evidence.observed),
-        "environments": list(map(write_environment, evidence.environments)),
+        "environments": environments,
         **({"assume": dict(assumptions.stated)} if assumptions.stated else {}),
         **({"max_latents": assumptions.max_latents} if assumptions.max_latents else {}),
+        **({} if penalty is None else {"penalty": plain(penalty)}),
     }

@@ -139,6 +139,7 @@ class Experiments(Document):
     confounded: Knowledge = field(default_factory=Knowledge)
     options: Options = field(default_factory=Options)
     decimals: bool = field(default=False, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if len(self.variables) > MAX_VARIABLES:
@@ -155,6 +156,16 @@ class Experiments(Document):
     @property
     def has_numbers(self) -> bool:
         return any(one.effects or one.covariance.matrix for one in self.experiments)
+
+    @property
+    def is_soft(self) -> bool:
+        """Some of it is a matter of weight, or of sampling error."""
+        return any(
+            one.covariance.samples
+            or any(e.error for e in one.effects)
+            or any(s.weight is not HARD for s in one.statements)
+            for one in self.experiments
+        )
 
     @property
     def is_algebraic(self) -> bool:

@@ -94,13 +94,14 @@ class Why(Shown):
 class Inquiry:
     """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra."""
 
-    def __init__(self, evidence: Experiments, budget: Budget, features: Sequence[Feature]) -> None:
-        self.evidence, self.budget = evidence, budget
-        self.graphs = self.space = GraphSpace(evidence, budget)
-        self.goals = self._structural = Goals(Search(self.graphs))
+    def __init__(self, graphs: Search[LinearModel], features: Sequence[Feature], *, graphs_only: bool = False) -> None:
+        assert isinstance(graphs.space, GraphSpace)
+        self.graphs = self.space = graphs.space
+        self.evidence, self.budget = evidence, budget = self.graphs.evidence, graphs.budget
+        self.goals = Goals(graphs)
         self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
         self.consistent: bool | None = None
-        if evidence.is_algebraic and self.goals.search.find() is not None:
+        if evidence.is_algebraic and not graphs_only and graphs.find() is not None:
             from causalsat.linear.numeric import NumericSpace
 
             self.goals.pursue(self.graphs.edges.values())
@@ -230,12 +231,26 @@ def _unknown(evidence: Experiments, feature: Feature) -> Finding:
     return Finding(evidence.variables[feature.u], evidence.variables[feature.v], feature.type, "unknown")
 
 
-def solve(evidence: Experiments, budget: Budget, *, limit: int | None, count: bool) -> LinearAnswer:
+def solve(
+    evidence: Experiments,
+    budget: Budget,
+    *,
+    limit: int | None,
+    count: bool,
+    graphs_only: bool = False,
+    search: Search[LinearModel] | None = None,
+) -> LinearAnswer:
+    """With `graphs_only`, numbers count only as zero or not.
+
+    `search` may hold graphs that are already narrowed down.
+    """
     size, inquiry = len(evidence.variables), None
-    groups = possible_edges(size), possible_totals(size), _variances(evidence)
+    groups = possible_edges(size), possible_totals(size), [] if graphs_only else _variances(evidence)
     listing: Listing[LinearModel] = Listing(limit)
     with budget.guard():
-        inquiry = Inquiry(evidence, budget, groups[0] + groups[1])
+        inquiry = Inquiry(
+            search or Search(GraphSpace(evidence, budget)), groups[0] + groups[1], graphs_only=graphs_only
+        )
         if inquiry.consistent:
             inquiry.settle(groups[0] + groups[2])
             inquiry.settle(groups[1])
@@ -247,7 +262,7 @@ def solve(evidence: Experiments, budget: Budget, *, limit: int | None, count: bo
     verdict, models, listed_all = listing.verdict, listing.models, listing.listed_all
     at_least = max(listing.at_least, bool(inquiry and inquiry.consistent) + any(one.status == "open" for one in edges))
     if inquiry and verdict in ("unique", "unknown"):
-        coefficients = groups[0][: size * (size - 1)] if evidence.has_numbers else []
+        coefficients = groups[0][: size * (size - 1)] if evidence.has_numbers and not graphs_only else []
         if rivals := next(filter(None, map(inquiry.rivals, groups[0] if at_least > 1 else coefficients)), None):
             verdict, models, listed_all = "ambiguous", rivals[:limit], False
         elif any(not one.determined for one in edges[: len(coefficients)]):
@@ -276,7 +291,7 @@ def solve(evidence: Experiments, budget: Budget, *, limit: int | None, count: bo
 def why(evidence: Experiments, edge: Feature, budget: Budget, *, reasons: bool = True) -> Why:
     answer, inquiry = Why(evidence, _unknown(evidence, edge)), None
     with budget.guard():
-        inquiry = Inquiry(evidence, budget, [edge])
+        inquiry = Inquiry(Search(GraphSpace(evidence, budget)), [edge])
         if inquiry.consistent is False:
             return replace(answer, conflict=inquiry.reasons(), rests_on_z3=inquiry.rests_on_z3, stopped=budget.stopped)
         inquiry.settle([edge])
@@ -299,4 +314,4 @@ def refutation(evidence: Experiments, budget: Budget) -> Trace | None:
 
 def models(evidence: Experiments, budget: Budget) -> Iterator[LinearModel]:
     """One model for each graph that fits, one at a time."""
-    return (found.first for found in Inquiry(evidence, budget, ()).search.classes())
+    return (found.first for found in Inquiry(Search(GraphSpace(evidence, budget)), ()).search.classes())

@@ -18,6 +18,7 @@ from causalsat.linear.separation import Lanes, questions
 from causalsat.values.errors import confirm
 from causalsat_encodings.bitsets import bitset_of, union
 from causalsat_encodings.circuit import FALSE, TRUE, Assignment, memoized
+from causalsat_encodings.linear.connections import Connections
 from causalsat_encodings.linear.graphs import (
     CONFOUNDED,
     DIRECTED,
@@ -39,8 +40,8 @@ LEMMAS_PER_NODE = 2
 def _statements(experiment: Experiment, faithful: bool) -> Iterator[tuple[object, int, int, int, bool]]:
     """(what was said, x, y, given, independent). An effect is zero exactly if its two variables are independent."""
     yield from ((one, *one[:4]) for one in experiment.statements)
-    yield from ((one, *sorted(one[:2]), 0, not one.value) for one in experiment.effects)  # type: ignore[misc]
-    if experiment.covariance.matrix:
+    yield from ((one, *sorted(one[:2]), 0, not one.value) for one in experiment.effects if not one.error)  # type: ignore[misc]
+    if experiment.covariance.matrix and not experiment.covariance.samples:
         from causalsat.linear.matrices import Gaussian
 
         gaussian = Gaussian.of(experiment.covariance)
@@ -162,6 +163,17 @@ class GraphSpace(Space[LinearModel]):
     def _rely_on(self, stated: Stated) -> int:
         self.used |= dict.fromkeys(self.stated[stated])
         return self._binding(stated)
+
+    def all_statements(self) -> Iterator[int]:
+        """Each as one circuit, in place of its lemmas. That is faster where few edges can be ruled out."""
+        faithful = self.evidence.assumptions.faithfulness == "full"
+        seen = {key: one.measured for one, targets in zip(self.evidence.experiments, self.targets) for key in targets}
+        under = {key: Connections(self.circuit, self.size, self.edge, key, ~measured) for key, measured in seen.items()}
+        for stated in self.stated:
+            (intervened, x, given, y), independent = stated
+            if faithful or not independent:
+                connected = under[intervened].connected(x, y, given)
+                yield self.circuit.implies(self._binding(stated), -connected if independent else connected)
 
     @cached_property
     def inferences(self) -> list[Inference]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import cast
 
 from causalsat.engine.backbone import Status, backbone
 from causalsat.engine.budget import Budget
@@ -92,13 +93,21 @@ def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
         seen[row] += 1
 
 
-def solve(evidence: CliqueFamilies, budget: Budget, *, limit: int | None, count: bool) -> MeasurementAnswer:
+def solve(
+    evidence: CliqueFamilies,
+    budget: Budget,
+    *,
+    limit: int | None,
+    count: bool,
+    search: Search[MeasurementModel] | None = None,
+) -> MeasurementAnswer:
+    """`search` may hold the models in place of those that fit the evidence."""
     evidence.assumptions.require_solvable()
     listing: Listing[MeasurementModel] = Listing(limit)
     shared = _Shared()
     with budget.guard():
-        space = space_for(evidence, budget)
-        search = Search(space)
+        search = search or Search(space_for(evidence, budget))
+        space = cast(FitSpace, search.space)
         listing.fill(
             search, count=count, meanwhile=lambda: shared.find(space, search, [one.first for one in listing.classes])
         )

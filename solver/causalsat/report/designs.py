@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from causalsat.formats.experiments import plain, write_design
+from causalsat.formats.experiments import write_design
 from causalsat.linear.checking import LinearCheck
 from causalsat.linear.evidence import Experiments
 from causalsat.linear.observing import LinearComparison
@@ -12,7 +12,7 @@ from causalsat.report import json_of, lines_of
 from causalsat.report.linear import packed, statement_text
 from causalsat.report.prose import arrow, cut_short, section, shortened, table
 from causalsat.values.names import Edge, braces, lists, names_in, plural
-from causalsat.values.numbers import number_text
+from causalsat.values.numbers import number_text, plain
 
 MEANINGS = {
     "acyclic": "there is no feedback",

@@ -1,6 +1,6 @@
 """Answers about experiments on a linear model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -49,22 +49,22 @@ def _value_text(value: Number) -> str:
 def model_lines(model: LinearModel) -> Iterator[str]:
     for edges, arrow in (model.edges, "->"), (model.confounded, "<->"):
         shown = [f"{u} {arrow} {v}" + ("" if x is None else f" = {number_text(x)}") for (u, v), x in edges.items()]
-        yield from [", ".join(shown)] if shown else []
+        yield from packed(shown)
     if model.variances:
         yield "error variances: " + ", ".join(f"{x} = {number_text(value)}" for x, value in model.variances.items())
     if not model.numbers:
         yield "no edges"
 
 
-def scope_json(evidence: Experiments) -> dict[str, Any]:
-    models = "weakly stable linear models" if evidence.is_algebraic else "graphs"
+def scope_json(evidence: Experiments, *, graphs_only: bool = False) -> dict[str, Any]:
+    models = "weakly stable linear models" if evidence.is_algebraic and not graphs_only else "graphs"
     return {
         "variables": len(evidence.variables),
         "text": f"all {models} on these {plural(len(evidence.variables), 'variable')}",
     }
 
 
-def scope_lines(evidence: Experiments) -> Iterator[str]:
+def scope_lines(evidence: Experiments, *, graphs_only: bool = False) -> Iterator[str]:
     assumed = evidence.assumptions
     lines = [f"{FAITHFULNESS[assumed.faithfulness]} (faithfulness: {assumed.faithfulness})"]
     lines += [
@@ -75,9 +75,13 @@ def scope_lines(evidence: Experiments) -> Iterator[str]:
         evidence.knowledge or evidence.confounded
     )
     lines += ["intervened variables are randomised independently, and lose their causes"]
-    if evidence.is_algebraic and any(one.statements and not one.covariance.matrix for one in evidence.experiments):
+    if (
+        evidence.is_algebraic
+        and not graphs_only
+        and any(one.statements and not one.covariance.matrix for one in evidence.experiments)
+    ):
         lines[-1] += "; their variance is 1 where no covariance shows it"
-    return section(f"Scope: {scope_json(evidence)['text']}. Assuming that", lines)
+    return section(f"Scope: {scope_json(evidence, graphs_only=graphs_only)['text']}. Assuming that", lines)
 
 
 def statement_text(x: int, y: int, given: int, independent: bool, names: Names) -> str:
@@ -124,7 +128,7 @@ def _inference_text(inference: Inference, names: Names) -> str:
     return f"rule {inference.rule}: {' * '.join(map(effect, inference.paths))} = 0, because {premise}"
 
 
-def _reasons_lines(title: str, reasons: Reasons | None, evidence: Experiments) -> Iterator[str]:
+def reasons_lines(title: str, reasons: Reasons | None, evidence: Experiments) -> Iterator[str]:
     if reasons:
         yield from section(title, shortened(premise_text(one, evidence) for one in reasons.premises), "nothing more")
         yield "Each of them is needed." if reasons.minimal else "Some of them may not be needed."
@@ -150,7 +154,7 @@ def _notes(answer: LinearAnswer | Why) -> list[str]:
 
 
 def _closing_lines(answer: LinearAnswer | Why) -> Iterator[str]:
-    yield from _reasons_lines("These cannot all hold", answer.conflict, answer.evidence)
+    yield from reasons_lines("These cannot all hold", answer.conflict, answer.evidence)
     for note in _notes(answer):
         yield from ("", note)
     yield from scope_lines(answer.evidence)
@@ -188,17 +192,18 @@ def packed(items: Iterable[str]) -> Iterator[str]:
     yield from [line] if line else []
 
 
-def findings_lines(edges: Iterable[Finding], evidence: Experiments, among: str = "model") -> Iterator[str]:
-    edges = list(edges)
+def unsettled_lines(edges: Sequence[Finding], among: str = "model") -> Iterator[str]:
+    """All but the present ones."""
 
     def having(status: str) -> Iterator[str]:
         return shortened(packed(edge_text(one) for one in edges if one.status == status))
 
-    present = table(_present_row(one, evidence) for one in edges if one.status == "present")
-    yield from section(f"Present in every {among}", present, "no edge")
     yield from section(f"Open: in some {among}s and not in others", having("open"))
     yield from section("Unknown: not decided", having("unknown"))
-    yield from section(f"Absent from every {among}", having("absent"))
+    absent = sum(one.status == "absent" for one in edges)
+    yield from section(
+        f"Absent from every {among}", having("absent") if absent <= 30 else [f"the other {absent:,} edges"]
+    )
 
 
 @lines_of.register
@@ -213,7 +218,9 @@ def answer_lines(answer: LinearAnswer) -> Iterator[str]:
     yield from cut_short(answer.stopped)
     if answer.verdict != "inconsistent":
         yield LEGEND
-        yield from findings_lines((*answer.edges, *answer.variances), evidence)
+        present = (_present_row(one, evidence) for one in answer.edges + answer.variances if one.status == "present")
+        yield from section("Present in every model", table(present), "no edge")
+        yield from unsettled_lines(answer.edges)
         totals = (_present_row(one, evidence) for one in answer.total_effects if one.status == "present")
         yield from section("Total effects present in every model", shortened(table(totals)))
     for number, model in enumerate(answer.models if answer.verdict != "unique" else (), 1):
@@ -255,8 +262,8 @@ def why_lines(answer: Why) -> Iterator[str]:
         number = _present_row(finding, evidence)[1].replace("= ", "its value is ") * (finding.status == "present")
         yield f"{edge_text(finding)} is {finding.status}{f', and {number}' if number else ''}."
     yield from cut_short(answer.stopped)
-    yield from _reasons_lines(f"It is {finding.status} because of these", answer.reasons, evidence)
-    yield from _reasons_lines("Its value follows from these", answer.value_reasons, evidence)
+    yield from reasons_lines(f"It is {finding.status} because of these", answer.reasons, evidence)
+    yield from reasons_lines("Its value follows from these", answer.value_reasons, evidence)
     titles = ("A model with it", "A model without it") if finding.status == "open" else ("One model", "Another")
     for title, model in zip(titles, answer.models):
         yield from section(title, model_lines(model))

@@ -24,6 +24,7 @@ MEANINGS = {
     "has_isolated_edge": "some latent edge g -> h has no parent above g, and no other parent above h",
     "complete_targets": "the environments show no intervention, and an intervention on each latent in turn",
 }
+LEGEND = "A latent is a hidden cause. Its children are the observed variables that it causes directly."
 INCOMPLETE = "each environment shows an intervention on one latent or on none; some may never have been made"
 
 
@@ -86,7 +87,7 @@ def _shared_lines(answer: MeasurementAnswer) -> Iterator[str]:
     yield from section("Open: in some models and not in others", shortened(latents("open") + links("open")))
 
 
-def _models_lines(answer: MeasurementAnswer) -> Iterator[str]:
+def models_lines(answer: MeasurementAnswer) -> Iterator[str]:
     if answer.verdict != "ambiguous":
         for model in answer.models:
             yield from section("The model" if answer.verdict == "unique" else "A model", model_lines(model))
@@ -138,8 +139,8 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[str]:
         classes = plural(answer.classes, "class", "classes")
         yield f"They fall into {classes}. The models of one class differ only in the directions of some edges."
     if answer.models:
-        yield "A latent is a hidden cause. Its children are the observed variables that it causes directly."
-    yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else _models_lines(answer)
+        yield LEGEND
+    yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else models_lines(answer)
     yield from scope_lines(answer.assumptions, answer.max_latents)
     yield from certificate_lines(answer.certificate)
 

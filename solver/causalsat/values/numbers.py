@@ -68,3 +68,11 @@ def number_text(value: Number) -> str:
     size = f"{factor}*{surd}" if factor != 1 else str(surd)
     sign = "-" if position == 1 else "+"
     return f"{Fraction(-b, 2 * a)} {sign} {size}" if b else f"{sign}{size}".lstrip("+")
+
+
+def plain(value: Fraction | float) -> str | int | float:
+    """A JSON number where that is exact, and otherwise text."""
+    value = Fraction(value)
+    if value.denominator == 1:
+        return value.numerator
+    return float(value) if abs(value) < 10**15 and Fraction(str(float(value))) == value else str(value)

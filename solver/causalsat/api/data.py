@@ -1,0 +1,104 @@
+"""The verbs between tables and evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import inf
+from typing import TYPE_CHECKING, Any, Literal
+
+from causalsat.api.inputs import Source, design_of, linear_model, load
+from causalsat.engine.budget import Budget
+from causalsat.formats.entry import Entry, Origin
+from causalsat.formats.files import Location, require_writable, write_whole
+from causalsat.values.errors import InputError
+
+if TYPE_CHECKING:
+    from causalsat.data.estimating import Estimate
+    from causalsat.data.simulation import Samples
+
+
+def tested(subject: Any, options: Mapping[str, Any], budget: Budget) -> Any:
+    """Weighted evidence, with its tables, sample covariances and standard errors turned into statements."""
+    from causalsat.data.testing import Testing
+
+    testing = Testing(**options)
+    if not hasattr(subject, "tables"):
+        experiments = subject.experiments if subject.kind == "experiments" else ()
+        if not any(one.covariance.samples or one.effects for one in experiments):
+            return subject
+        from causalsat.data.study import Study
+
+        subject = Study(subject, ())
+    return subject.evidence(testing, budget.check)
+
+
+def estimate(
+    subject: Any,
+    budget: Budget,
+    options: Mapping[str, Any],
+    penalty: float | None,
+    effort: float,
+    bootstrap: int,
+    seed: int,
+    *,
+    limit: int | None,
+    count: bool,
+) -> Estimate:
+    from causalsat.data import estimating
+    from causalsat.data.testing import Testing
+
+    base, tables = getattr(subject, "base", subject), getattr(subject, "tables", ())
+    if not 0 < effort < inf or bootstrap < 0:
+        raise InputError("the effort must be positive, and the number of resamples cannot be negative")
+    if bootstrap and not tables:
+        raise InputError("a bootstrap needs the tables themselves")
+    if base.kind == "clique-families":
+        if len(tables) == 1 and not base.environments and "complete_targets" not in base.assumptions.stated:
+            raise InputError(
+                'one table says nothing of interventions. Give --assume "not complete_targets" if there were none, '
+                "--assume complete_targets if they would change nothing, or --by COLUMN if a column names environments"
+            )
+        if penalty is not None:
+            base = replace(base, penalty=Entry(penalty, Origin("penalty")).rational(least=0))
+    elif penalty is not None:
+        raise InputError("only clique families have a penalty")
+    subject = replace(subject, base=base) if tables else base
+    answer = estimating.estimate(tested(subject, options, budget), budget, effort, limit=limit, count=count)
+    return (
+        estimating.bootstrapped(answer, subject, Testing(**options), budget, effort, bootstrap, seed)
+        if bootstrap
+        else answer
+    )
+
+
+def simulate(
+    model: Source,
+    *,
+    rows: int = 1000,
+    equations: Literal["linear", "quadratic"] = "linear",
+    experiments: Source | None = None,
+    seed: int = 0,
+    out: Location | None = None,
+    timeout: float | None = None,
+) -> Samples:
+    """So many rows from each environment of a model, or from each of the `experiments`.
+
+    They are saved to `out` as CSV.
+    """
+    from causalsat.data import simulation
+    from causalsat.measurement.model import MeasurementModel
+
+    budget, value = Budget(timeout), load(model)
+    require_writable(out)
+    Entry(equations, Origin()).word(simulation.EQUATIONS, "equations")
+    if isinstance(value, MeasurementModel) and experiments is None:
+        samples = simulation.from_measurement_model(value, rows, equations, abs(seed), budget.check)
+    elif equations != "linear":
+        raise InputError("only a measurement model has quadratic equations")
+    else:
+        linear, design = linear_model("simulate", model, value), design_of("simulate", experiments)
+        samples = simulation.from_linear_model(linear, design, rows, abs(seed), budget.check)
+    if out is not None:
+        write_whole(out, f"{samples}\n")
+    return samples

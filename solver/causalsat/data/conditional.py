@@ -1,0 +1,80 @@
+"""Tests of conditional dependence, by partial correlation or by a function of the user's."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.special import stdtr
+
+from causalsat.data.marginal import LEAST_ROWS, Test
+from causalsat.data.table import Floats, Table
+from causalsat.values.errors import InputError
+from causalsat_encodings.circuit import Tick
+
+Outcome = tuple[int, int, tuple[int, ...], float]  # positions of x, y and those given, and the p-value
+COLLINEAR = 1e-9
+
+
+def _given_sets(size: int, most: int) -> Iterator[tuple[list[int], list[int]]]:
+    for number in range(min(most, size - 2) + 1):
+        for given in combinations(range(size), number):
+            yield list(given), [v for v in range(size) if v not in given]
+
+
+def _partial(
+    covariance: Floats, rows: int, given: list[int], rest: list[int], names: Sequence[str], place: str
+) -> Iterator[Outcome]:
+    """By Student's t, which is exact for Gaussian data. Smaller given sets must have been through here before."""
+    if (freedom := rows - len(given) - 2) < LEAST_ROWS - 2:
+        return
+    across = covariance[np.ix_(given, rest)]
+    residual = (
+        covariance[np.ix_(rest, rest)]
+        - across.T @ np.linalg.lstsq(covariance[np.ix_(given, given)], across, rcond=None)[0]
+    )
+    spread = np.sqrt(np.maximum(residual.diagonal(), 1e-300))
+    squares = np.minimum((residual / spread / spread[:, None]) ** 2, 1)
+    values = 2 * stdtr(freedom, -np.sqrt(freedom * squares / np.maximum(1 - squares, 1e-300)))
+    for (i, x), (j, y) in combinations(enumerate(rest), 2):
+        if squares[i, j] > 1 - COLLINEAR:
+            involved = ", ".join(names[v] for v in sorted((x, y, *given)))
+            raise InputError(
+                f"{place}: the columns {involved} are collinear; one follows from the others, so leave it out"
+            )
+        yield x, y, tuple(given), float(values[i, j])
+
+
+def _standardised(covariance: Floats) -> Floats:
+    spread = np.sqrt(covariance.diagonal())
+    return np.asarray(covariance / spread / spread[:, None])
+
+
+def from_covariance(
+    covariance: Floats, rows: int, most: int, names: Sequence[str], place: str, tick: Tick
+) -> Iterator[Outcome]:
+    for given, rest in _given_sets(len(names), most):
+        tick()
+        yield from _partial(_standardised(covariance), rows, given, rest, names, place)
+
+
+def from_table(table: Table, most: int, test: Test | None, tick: Tick) -> Iterator[Outcome]:
+    """Each test uses the rows in which its own columns are filled. The columns must not be constant."""
+    names = table.columns
+    if test is None and (nominal := [column for column in names if column in table.nominal]):
+        raise InputError(f"{table.name}: the column {nominal[0]!r} holds categories, which have no partial correlation")
+    if test is None and len(names) > 1 and not np.isnan(table.values).any():
+        yield from from_covariance(np.cov(table.values), table.rows, most, names, table.name, tick)
+        return
+    for given, rest in _given_sets(len(names), most):
+        for x, y in combinations(rest, 2):
+            tick()
+            own = table.values[[x, y, *given]]
+            own = own[:, ~np.isnan(own).any(axis=0)]
+            if own.shape[1] < LEAST_ROWS or not np.ptp(own, axis=1).all():
+                continue
+            if test:
+                yield x, y, tuple(given), test(own[0], own[1], own[2:].T)
+                continue
+            labels, places = [names[v] for v in (x, y, *given)], list(range(2, len(own)))
+            for *_, value in _partial(_standardised(np.cov(own)), own.shape[1], places, [0, 1], labels, table.name):
+                yield x, y, tuple(given), value

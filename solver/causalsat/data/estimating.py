@@ -1,0 +1,128 @@
+"""`solve` on evidence that may be wrong: the nearest fit, and how far to trust it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+from typing import TYPE_CHECKING, Any
+
+from causalsat.data.testing import Testing
+from causalsat.engine.budget import Budget
+from causalsat.engine.listing import Verdict
+from causalsat.linear import nearest as graphs
+from causalsat.linear.evidence import Experiments
+from causalsat.measurement import nearest as latents
+from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.weighted import WeightedFamilies
+from causalsat.values.errors import InputError
+from causalsat.values.names import Edge
+from causalsat.values.shown import Shown
+from causalsat_encodings.linear.graphs import Feature
+
+if TYPE_CHECKING:
+    from causalsat.data.coefficients import Interval
+    from causalsat.data.study import Study
+
+UNPROVED = "the effort was spent before the best fit was proved; --effort 10 allows ten times the default"
+
+
+@dataclass(frozen=True)
+class Estimate(Shown):
+    """Not a proof of anything about the world. `fit.best` describes the models that fit best.
+
+    `frequencies` counts the resamples, of `resamples`, whose best fit has each edge.
+    """
+
+    topic = "estimates"
+    evidence: WeightedFamilies | Experiments = field(repr=False)
+    fit: Any
+    intervals: dict[Feature, Interval] = field(default_factory=dict)
+    frequencies: Counter[Hashable] = field(default_factory=Counter)
+    resamples: int = 0
+    stopped: str | None = None
+    trace = None
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of the best-fitting models, and unknown unless no better fit is possible."""
+        if not self.fit.optimal:
+            return "unknown"
+        verdict: Verdict = self.fit.best.verdict if self.fit.best else "inconsistent"
+        return verdict
+
+    @property
+    def models(self) -> tuple[Any, ...]:
+        return self.fit.best.models if self.fit.best else ()
+
+    def __getattr__(self, name: str) -> Any:
+        """`cost`, `optimal`, `overruled` and the attributes of an exact answer."""
+        if name.startswith("_") or name == "fit":
+            raise AttributeError(name)
+        return getattr(self.fit if hasattr(self.fit, name) else self.fit.best, name)
+
+
+def _matching_edges(found: MeasurementModel, model: MeasurementModel) -> Iterator[Edge]:
+    """Those of the model that another has, either way round, when latents with like children are paired off."""
+    from scipy.optimize import linear_sum_assignment
+
+    from causalsat.measurement.properties import Inspection, maximal_completion
+
+    found = maximal_completion(Inspection(found)) or found
+    likeness = [[(a & b).bit_count() / (a | b).bit_count() for b in found.rows] for a in model.rows]
+    paired = zip(*linear_sum_assignment(likeness, maximize=True))
+    twin = {model.latents[g]: found.latents[h] for g, h in paired if likeness[g][h]}
+    yield from ((h, x) for h, other in twin.items() for x in found.children[other])
+    yield from (
+        (g, h) for g, h in permutations(twin, 2) if {(twin[g], twin[h]), (twin[h], twin[g])} & set(found.latent_edges)
+    )
+
+
+def resampled_edges(
+    study: Study, testing: Testing, model: Any, effort: float, seed: tuple[int, int], budget: Budget
+) -> list[Hashable] | None:
+    """Those of the best fit that local search finds for one resample; None if it cannot be tested or fitted."""
+    from numpy.random import default_rng
+
+    with suppress(InputError):
+        evidence = study.resampled(default_rng(seed)).evidence(testing, budget.check)
+        if isinstance(evidence, Experiments):
+            graph = graphs.best_graph(evidence, budget, effort / 4)
+            return None if graph is None else list(graph.edges())
+        found = latents.best_model(evidence, budget, effort / 4)
+        return list(_matching_edges(found, model)) if found else None
+    return None
+
+
+def estimate(
+    evidence: WeightedFamilies | Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool
+) -> Estimate:
+    if isinstance(evidence, WeightedFamilies):
+        answer = Estimate(evidence, latents.nearest(evidence, budget, effort, limit=limit, count=count))
+    else:
+        intervals = {}
+        with budget.guard():
+            if any(one.effects for one in evidence.experiments):
+                from causalsat.data.coefficients import estimates
+
+                intervals = dict(estimates(evidence, budget.check))
+        answer = Estimate(evidence, graphs.nearest(evidence, budget, effort, limit=limit, count=count), intervals)
+    return replace(answer, stopped=budget.stopped or (None if answer.fit.optimal else UNPROVED))
+
+
+def bootstrapped(
+    answer: Estimate, study: Study, testing: Testing, budget: Budget, effort: float, times: int, seed: int
+) -> Estimate:
+    frequencies: Counter[Hashable] = Counter()
+    done = 0
+    with budget.guard():
+        for number in range(times if answer.models else 0):
+            budget.report(f"resample {number + 1} of {times}")
+            if (
+                edges := resampled_edges(study, testing, answer.models[0], effort, (abs(seed), number), budget)
+            ) is not None:
+                frequencies.update(edges)
+                done += 1
+    return replace(answer, frequencies=frequencies, resamples=done, stopped=budget.stopped or answer.stopped)

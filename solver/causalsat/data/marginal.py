@@ -1,0 +1,152 @@
+"""Tests of dependence between each two columns. Each gives a matrix of p-values, with NaN where it has no answer.
+
+The default uses only ranks. It joins a rank correlation, which sees monotone dependence, with a chi-square test on rank
+bins, which sees the rest. The bins are finer in the tails, where nonlinear effects show most.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtrc
+
+from causalsat.data.table import Floats, Table
+from causalsat_encodings.circuit import Tick
+
+LEAST_ROWS = 5
+LEAST_EXPECTED = 5
+ROWS_AT_ONCE = 4096
+COLUMNS_AT_ONCE = 256
+Test = Callable[[Floats, Floats, Floats], float]  # x, y, and the given variables as columns
+
+
+def _quantiles(rows: int) -> list[float]:
+    """Two bins of two columns should share about 8 rows."""
+    tail = max(0.02, sqrt(8 / rows))
+    inner = (
+        [0.5]
+        if tail > 1 / 3
+        else []
+        if tail > 0.25
+        else [0.5]
+        if tail > 0.1
+        else [0.2, 0.5, 0.8]
+        if tail < 0.06
+        else [0.3, 0.7]
+    )
+    return inner if tail > 1 / 3 else [tail, *inner, 1 - tail]
+
+
+def _ranked(column: Floats) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+    """Centred ranks and bins, or 0 and -1 for what is missing. Equal values stay together."""
+    order = np.argsort(column)[: (rows := int(np.count_nonzero(~np.isnan(column))))]
+    ranks, bins = np.zeros(len(column), np.float32), np.full(len(column), -1, np.int8)
+    edges = np.concatenate([[0], np.flatnonzero(np.diff(column[order])) + 1, [rows]])
+    if len(edges) > 2:
+        ranks[order] = np.repeat((edges[:-1] + edges[1:]) / rows - 1, np.diff(edges))
+        wanted, steps, cuts = np.array(_quantiles(rows)) * rows, edges[1:-1], [0]
+        after = np.searchsorted(steps, wanted)
+        for low, high, goal in zip(steps[np.maximum(after - 1, 0)], steps[np.minimum(after, len(steps) - 1)], wanted):
+            cut = low if goal - low <= high - goal else high
+            cuts += [cut] if min(cut - cuts[-1], rows - cut) >= 0.8 * wanted[0] else []
+        sizes = np.diff([0, *(cuts[1:] or [steps[np.abs(steps - rows / 2).argmin()]]), rows])
+        bins[order] = np.repeat(np.arange(len(sizes)), sizes)
+    return ranks, bins
+
+
+def _counts(left: NDArray[np.int8], right: NDArray[np.int8], tick: Tick) -> Floats:
+    """The table of bins for each pair, with the axes column, column, bin, bin."""
+    levels = np.arange(max(left.max(), right.max(), 1) + 1, dtype=np.int8)[:, None]
+    total = np.zeros((len(left) * len(levels), len(right) * len(levels)))
+
+    def indicators(bins: NDArray[np.int8], start: int) -> NDArray[np.float32]:
+        marks = bins[:, None, start : start + ROWS_AT_ONCE] == levels
+        return np.asarray(marks.reshape(len(bins) * len(levels), -1), dtype=np.float32)
+
+    for start in range(0, left.shape[1], ROWS_AT_ONCE):
+        tick()
+        own = indicators(left, start)
+        total += own @ (own if right is left else indicators(right, start)).T
+    return total.reshape(len(left), len(levels), len(right), len(levels)).transpose(0, 2, 1, 3)
+
+
+def _correlations(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8], ...], rows: Floats) -> Floats:
+    """Over the rows in which both columns are filled."""
+    sums = np.zeros((5, len(ranks[0]), len(ranks[1])))
+    for start in range(0, ranks[0].shape[1], ROWS_AT_ONCE):
+        a, b = (own[:, start : start + ROWS_AT_ONCE] for own in ranks)
+        has_a, has_b = ((own[:, start : start + ROWS_AT_ONCE] >= 0).astype(np.float32) for own in bins)
+        sums += [a @ b.T, a @ has_b.T, has_a @ b.T, a**2 @ has_b.T, has_a @ (b**2).T]
+    both, x, y, xx, yy = sums
+    spreads = np.array([xx - x**2 / rows, yy - y**2 / rows])
+    return np.where(
+        (spreads > 1e-5 * np.array([xx, yy])).all(axis=0), (both - x * y / rows) / np.sqrt(spreads.prod(axis=0)), np.nan
+    )
+
+
+def _block(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8], ...], tick: Tick) -> Floats:
+    counts = _counts(bins[0], bins[1], tick)
+    rows, across, down = counts.sum(axis=(2, 3)), counts.sum(axis=3), counts.sum(axis=2)
+    expected = across[..., None] * down[..., None, :] / rows[..., None, None]
+    freedom = np.maximum((across > 0).sum(axis=2) - 1, 0) * np.maximum((down > 0).sum(axis=2) - 1, 0)
+    binned = chdtrc(freedom, np.nansum((counts - expected) ** 2 / expected, axis=(2, 3)))
+    monotone = chdtrc(1, (rows - 1) * _correlations(ranks, bins, rows) ** 2)
+    sparse = (freedom == 0) | (
+        np.where(expected > 0, expected, np.inf).min(axis=(2, 3)) < LEAST_EXPECTED / np.minimum(freedom, 2)
+    )
+    binary = np.outer(
+        *([len(np.unique(own[has >= 0][:ROWS_AT_ONCE])) == 2 for own, has in zip(*side)] for side in zip(ranks, bins))
+    )
+    found = np.where(sparse | binary, monotone, np.minimum(1, 2 * np.minimum(binned, monotone)))
+    # Where both columns are mostly one value, no approximation holds, so Fisher's exact test takes over.
+    lopsided = np.maximum(*(np.minimum(own[..., 0], own[..., 1]) for own in (across, down))) < rows / 4
+    if (exact := sparse & (freedom == 1) & lopsided & (counts[..., :2, :2].sum(axis=(2, 3)) == rows)).any():
+        from scipy.stats import hypergeom
+
+        shared, null = counts[exact][:, 0, 0], hypergeom(rows[exact], across[exact][:, 0], down[exact][:, 0])
+        found[exact] = np.minimum(1, 2 * np.minimum(null.cdf(shared), null.sf(shared - 1)))
+    return np.where(rows >= LEAST_ROWS, found, np.nan)
+
+
+def rank_test(table: Table, tick: Tick) -> Floats:
+    size = len(table.columns)
+    ranks, bins = np.empty(table.values.shape, np.float32), np.empty(table.values.shape, np.int8)
+    for i, column in enumerate(table.values):
+        tick()
+        ranks[i], bins[i] = _ranked(column)
+    found, parts = (
+        np.full((size, size), np.nan),
+        [slice(i, i + COLUMNS_AT_ONCE) for i in range(0, size, COLUMNS_AT_ONCE)],
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for i, a in enumerate(parts):
+            for b in parts[i:]:
+                left = bins[a]
+                found[a, b] = _block((ranks[a], ranks[b]), (left, left if a == b else bins[b]), tick)
+    return found
+
+
+def complete_pairs(table: Table) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """Each two columns that vary over enough rows in which both are filled."""
+    for (i, x), (j, y) in combinations(enumerate(table.values), 2):
+        filled = ~np.isnan(x + y)
+        if filled.sum() >= LEAST_ROWS and np.ptp(x[filled]) and np.ptp(y[filled]):
+            yield i, j, x[filled], y[filled]
+
+
+def pair_by_pair(table: Table, test: Test, tick: Tick) -> Floats:
+    found = np.full((len(table.columns),) * 2, np.nan)
+    for i, j, x, y in complete_pairs(table):
+        tick()
+        found[i, j] = test(x, y, np.empty((len(x), 0)))
+    return found
+
+
+def chatterjee(x: Floats, y: Floats, given: Floats) -> float:
+    """In both directions. scipy breaks ties by the order of the rows, so they are shuffled first."""
+    from scipy.stats import chatterjeexi
+
+    order = np.lexsort((y, x))[np.random.default_rng(0).permutation(len(x))]
+    return min(1.0, 2 * min(float(chatterjeexi(a[order], b[order]).pvalue) for a, b in ((x, y), (y, x))))

@@ -1,0 +1,104 @@
+"""Samples from a model, with Gaussian noise. An intervened variable is standard normal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from causalsat.data.table import Floats, Table
+from causalsat.linear.evidence import Experiments
+from causalsat.linear.model import LinearModel
+from causalsat.linear.observing import design_for, has_numbers, matrices_of
+from causalsat.measurement.model import MeasurementModel
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names, names_in
+from causalsat.values.shown import Shown
+from causalsat_encodings.bitsets import members
+from causalsat_encodings.circuit import Tick
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EQUATIONS = ("linear", "quadratic")
+MAX_VALUES = 200_000_000
+ENVIRONMENT, INTERVENED = "environment", "intervened"
+
+
+@dataclass(frozen=True)
+class Samples(Shown):
+    """A table for each environment and, if they are experiments, their targets. Its text is CSV."""
+
+    topic = "samples"
+    columns: Names
+    tables: tuple[Table, ...]
+    targets: tuple[Names, ...] | None = None
+
+    def to_frame(self) -> pd.DataFrame:
+        """All in one, with the column `environment`, and `intervened` for experiments. `solve` reads it."""
+        import pandas as pd
+
+        if taken := {ENVIRONMENT, INTERVENED} & {column.casefold() for column in self.columns}:
+            raise InputError(f"a variable cannot be called {taken.pop()!r}, which names another column of the samples")
+        frames = []
+        for k, table in enumerate(self.tables):
+            labels: dict[str, Any] = {ENVIRONMENT: table.name} | (
+                {} if self.targets is None else {INTERVENED: " + ".join(self.targets[k])}
+            )
+            frames.append(pd.DataFrame(labels | dict(zip(table.columns, table.values))))
+        return pd.concat(frames, ignore_index=True)[[*labels, *self.columns]]
+
+
+def _require_size(rows: int, values_per_row: int) -> None:
+    if not 1 <= rows <= MAX_VALUES // max(values_per_row, 1):
+        raise InputError(f"the rows must be at least 1, and make at most {MAX_VALUES:,} values in all")
+
+
+def from_measurement_model(model: MeasurementModel, rows: int, equations: str, seed: int, tick: Tick) -> Samples:
+    """With no intervention, then with one on each latent. Quadratic: a variable is the sum of its parents' squares."""
+    _require_size(rows, len(model.observed) * (len(model.latents) + 1))
+    rng = np.random.default_rng(seed)
+    causes = {x: names_in(column, model.latents) for x, column in zip(model.observed, model.columns)}
+    parents = {h: model.graph.parents[h] for h in model.graph.order} | causes
+    weights = {(u, v): rng.uniform(0.5, 1.5) for v, own in parents.items() for u in own}
+
+    def tables() -> Iterator[Table]:
+        for target in None, *model.latents:
+            values: dict[str, Floats] = {}
+            for v, own in parents.items():
+                tick()
+                with np.errstate(over="ignore"):
+                    terms = (
+                        values[u] ** 2 if equations == "quadratic" else weights[u, v] * values[u]
+                        for u in own
+                        if v != target
+                    )
+                    values[v] = sum(terms, rng.normal(size=rows))
+                if not np.isfinite(values[v]).all():
+                    raise InputError(f"the squares grow too large at {v}; use linear equations for so long a chain")
+            yield Table(f"do({target or ''})", model.observed, np.array([values[x] for x in model.observed]))
+
+    return Samples(model.observed, tuple(tables()))
+
+
+def from_linear_model(model: LinearModel, design: Experiments | None, rows: int, seed: int, tick: Tick) -> Samples:
+    """A graph is given random numbers."""
+    from causalsat.linear.numeric import with_random_numbers
+
+    names, rng, design = model.variables, np.random.default_rng(seed), design_for(model.variables, design)
+    _require_size(rows, len(names) * len(design.experiments))
+    matrices = matrices_of(model if has_numbers(model) else with_random_numbers(model, Random(seed)), tick)
+
+    def floats(exact: Any) -> Floats:
+        return np.array([[float(matrices.field.to_sympy(entry)) for entry in row] for row in exact])
+
+    tables = []
+    for k, one in enumerate(design.experiments):
+        errors = np.linalg.cholesky(floats(matrices.errors)) @ rng.normal(size=(len(names), rows))
+        errors[list(members(one.intervened))] = rng.normal(size=(one.intervened.bit_count(), rows))
+        values = (floats(matrices.responses(one.intervened)) @ errors)[list(members(one.measured))]
+        tables.append(Table(one.name or f"e{k + 1}", names_in(one.measured, names), values))
+    return Samples(names, tuple(tables), tuple(names_in(one.intervened, names) for one in design.experiments))

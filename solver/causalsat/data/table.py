@@ -1,0 +1,85 @@
+"""A table of measurements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names
+
+Floats = NDArray[np.float64]
+LEAST_REPEAT = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`values` has a row for each column of the table, and NaN for what is missing. A `nominal` column holds codes."""
+
+    name: str
+    columns: Names
+    values: Floats
+    nominal: frozenset[str] = frozenset()
+
+    def __getitem__(self, column: str) -> Floats:
+        return np.asarray(self.values[self.columns.index(column)])
+
+    @property
+    def rows(self) -> int:
+        return int(self.values.shape[1])
+
+    def taking(self, columns: Sequence[str]) -> Table:
+        if tuple(columns) == self.columns:
+            return self
+        return replace(self, columns=tuple(columns), values=self.values[list(map(self.columns.index, columns))])
+
+    def resampled(self, rng: np.random.Generator) -> Table:
+        """Half of the rows, unless there are very few. That varies as a bootstrap does, and repeated rows would look
+        like dependence to any test."""
+        kept = self.rows // 2 if self.rows >= LEAST_REPEAT else self.rows
+        return replace(self, values=self.values[:, np.sort(rng.permutation(self.rows)[:kept])])
+
+    @cached_property
+    def constant(self) -> Names:
+        """The columns with at most one value."""
+        varies = np.fmin.reduce(self.values, axis=1) < np.fmax.reduce(self.values, axis=1)
+        return tuple(column for column, own in zip(self.columns, varies) if not own)
+
+    def notes(self, expected: Sequence[str] = ()) -> Iterator[str]:
+        """On columns that are not what a measurement usually is. Those `expected` may be constant."""
+        for column, own in zip(self.columns, self.values) if self.rows > 1 else ():
+            if column in self.constant and column not in expected:
+                yield f"{column} is constant or empty in {self.name}, so nothing was tested of it there"
+            elif (
+                self.rows >= LEAST_REPEAT and own[1] - own[0] == 1 and (np.diff(own) >= 1).all() and not (own % 1).any()
+            ):
+                yield f"{column} in {self.name} looks like a row number; --drop leaves a column out"
+
+
+def repeats(tables: Sequence[Table]) -> Iterator[str]:
+    """Notes on columns that stand in two tables, as after a slip in copying."""
+    starts: dict[bytes, list[tuple[Table, str]]] = {}
+    for table in tables:
+        for column, own in zip(table.columns, table.values):
+            if len(np.unique(own[:LEAST_REPEAT])) >= LEAST_REPEAT // 2 and table.rows >= LEAST_REPEAT:
+                starts.setdefault(own[:LEAST_REPEAT].tobytes(), []).append((table, column))
+    for (a, x), (b, y) in (pair for group in starts.values() for pair in combinations(group, 2)):
+        rows = min(a.rows, b.rows)
+        if a is not b and np.array_equal(a[x][:rows], b[y][:rows], equal_nan=True):
+            yield f"the first {rows:,} values of {x} in {a.name} are repeated as {y} in {b.name}"
+
+
+def require_one_spelling(tables: Sequence[Table], known: Sequence[str] = ()) -> None:
+    """Names that differ only in letter case, and never meet in one table, are probably one name."""
+    groups = [(set(known), "the document"), *((set(table.columns), table.name) for table in tables)]
+    seen: dict[str, tuple[str, str]] = {}
+    for names, place in groups:
+        for name in sorted(names):
+            other, elsewhere = seen.setdefault(name.casefold(), (name, place))
+            if other != name and not any(name in own and other in own for own, _ in groups):
+                raise InputError(f"{place} has the column {name!r}, but {elsewhere} has {other!r}; spell it one way")

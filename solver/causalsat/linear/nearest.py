@@ -1,0 +1,258 @@
+"""The mixed graphs that overrule the least weight of statements."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from math import inf
+from random import Random
+
+from causalsat.engine.annealing import Margin, Scale, Weights, anneal, descend
+from causalsat.engine.budget import Budget
+from causalsat.engine.optimum import Optimum, minimise
+from causalsat.engine.search import Search
+from causalsat.linear.evidence import HARD, Experiments, Premise, Statement
+from causalsat.linear.model import LinearModel
+from causalsat.linear.solving import LinearAnswer, solve
+from causalsat.linear.structure import GraphSpace, obeys
+from causalsat.values.errors import InputError, confirm
+from causalsat_encodings.bitsets import members, union, wide_bitset
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph, bidirected, possible_edges
+
+STEPS_PER_EDGE = 40
+RESTARTS = 4
+EFFORT = 300_000_000
+MAX_CIRCUIT = 400_000
+MAX_OVERRULED = 20  # for a proof by lemmas, where the circuit would be too large
+
+
+def _weight(premise: Premise) -> Fraction | float:
+    return premise[1].weight if isinstance(premise[1], Statement) else HARD
+
+
+class _Costs:
+    """The weight that a graph overrules, computed directly. A graph is a bitset over `edges`."""
+
+    def __init__(self, space: GraphSpace) -> None:
+        self.space, self.edges, lanes = space, list(space.edges), space.lanes
+        self.scale = Scale(_weight(premise) for premises in space.stated.values() for premise in premises)
+        self._position, self._width = {lane: i for i, lane in enumerate(lanes.lanes)}, len(lanes.lanes)
+        # The experiments with known targets count as one. Each of the others has weights for each target.
+        groups: dict[int | None, dict[int | None, Counter[int]]] = {}
+        for k, premise, intervened, place in self._places():
+            key, target = (k, intervened) if len(space.targets[k]) > 1 else (None, None)
+            groups.setdefault(key, {}).setdefault(target, Counter())[place] += self.scale(_weight(premise))
+        self._groups = {
+            key: {target: Weights(own) for target, own in options.items()} for key, options in groups.items()
+        }
+        self._everything = wide_bitset(range(self._width * space.size), self._width * space.size)
+        self._allowed = bool(space.evidence.assumptions.restrictions or list(space.evidence.background()))
+        self.of = lru_cache(maxsize=1 << 16)(self._of)
+
+    def _places(self) -> Iterator[tuple[int, Premise, int, int]]:
+        """Each statement's place in `_outcome`."""
+        faithful = self.space.evidence.assumptions.faithfulness == "full"
+        for (question, independent), premises in self.space.stated.items():
+            if faithful or not independent:
+                place = (question[3] + independent * self.space.size) * self._width + self._position[question[:3]]
+                yield from ((premise[0] or 0, premise, question[0], place) for premise in premises)
+
+    def graph(self, state: int) -> MixedGraph:
+        return MixedGraph.of(self.space.size, map(self.edges.__getitem__, members(state)))
+
+    def _outcome(self, state: int) -> int:
+        """The separations, followed by the connections."""
+        connected = union(
+            lanes << y * self._width for y, lanes in enumerate(self.space.lanes.connected(self.graph(state)))
+        )
+        return connected << self._width * self.space.size | connected ^ self._everything
+
+    def _of(self, state: int) -> float:
+        if self._allowed and not obeys(self.graph(state), self.space.evidence):
+            return inf
+        outcome = self._outcome(state)
+        return sum(min(weights.of(outcome) for weights in options.values()) for options in self._groups.values())
+
+    def overruled(self, state: int) -> list[Premise]:
+        outcome = self._outcome(state)
+        chosen = {
+            k: min(options, key=lambda target: options[target].of(outcome)) for k, options in self._groups.items()
+        }
+        digits = bin(outcome)[:1:-1].ljust(2 * self._width * self.space.size)
+        broken = (
+            one
+            for k, one, intervened, place in self._places()
+            if digits[place] == "1" and chosen.get(k, intervened) == intervened
+        )
+        return sorted(set(broken), key=lambda one: (-_weight(one), repr(one)))
+
+
+@dataclass(frozen=True)
+class NearestGraphs:
+    """`margins` gives, for each edge, the further cost of the best graph found that differs from `graph` on it."""
+
+    graph: MixedGraph | None
+    cost: Fraction
+    overruled: tuple[Premise, ...]
+    optimal: bool
+    best: LinearAnswer
+    margins: dict[Feature, Margin]
+
+
+class _Fitting:
+    def __init__(self, evidence: Experiments, budget: Budget) -> None:
+        if evidence.assumptions.faithfulness == "rules":
+            raise InputError("weighted statements need the faithfulness `full` or `none`")
+        self.budget, self.space = budget, GraphSpace(evidence, budget)
+        self.costs = _Costs(self.space)
+        self.bits = {edge: 1 << i for i, edge in enumerate(self.costs.edges)}
+        self._between = [
+            [self.bits.get(edge, 0) for edge in (Feature(DIRECTED, u, v), Feature(DIRECTED, v, u), bidirected(u, v))]
+            for _, u, v in self.bits
+        ]
+        self.cost, self.state = inf, 0
+        self._rivals: dict[int, float] = {}
+
+    def state_of(self, graph: MixedGraph) -> int:
+        return union(map(self.bits.__getitem__, graph.edges()))
+
+    def offer(self, cost: float, state: int) -> None:
+        if cost < min(self.cost, self.costs.scale.hard):
+            self.cost, self.state = cost, state
+            self.budget.report(f"the best fit so far overrules {cost / self.costs.scale.unit:g}")
+
+    def _neighbour(self, state: int, rng: Random) -> int:
+        """Add or remove an edge, and often remove another: on the same pair, or anywhere."""
+        i, chance = rng.randrange(len(self.bits)), rng.random()
+        if chance < 0.4 or not state:
+            return state ^ 1 << i
+        j = rng.choice(list(members(state)))
+        return state ^ 1 << j | (rng.choice(self._between[j]) if chance < 0.8 else 1 << i)
+
+    def search_locally(self, effort: float) -> None:
+        """From a graph that meets the hard evidence, if there is one."""
+        if (start := Search(self.space).find()) is None:
+            return
+        dense = self.state_of(self.space.graph(start))
+        self.offer(self.costs.of(dense), dense)
+        rng, heat = Random(0), self.costs.scale.typical * max(1, len(self.space.stated) / self.space.size**2 / 3)
+        for run in range(max(1, round(RESTARTS * effort)) if self.bits else 0):
+            start_at = self.state if run % 2 or self.costs.of(0) >= self.costs.scale.hard else 0
+            steps = STEPS_PER_EDGE * min(len(self.bits), 400)
+            for found in anneal(start_at, self._neighbour, self.costs.of, heat, steps, rng, self.budget.check):
+                self.offer(*found)
+
+    def prove(self, effort: float) -> Optimum | None:
+        """Sets `search`, which holds every graph that meets the hard evidence."""
+        space, scale = self.space, self.costs.scale
+        with self.budget.effort(EFFORT * effort):
+            soft = dict.fromkeys(one for premises in space.stated.values() for one in premises if _weight(one) != HARD)
+            self._prices = [(-space.holds(premise), scale(_weight(premise))) for premise in soft]
+            self.search = Search(space)
+            self.search.prefer(literal for literal, _ in self._prices)
+            if len(space.stated) * space.size**2 <= MAX_CIRCUIT * effort:
+                self.search.require(space.circuit.all(space.all_statements()))
+            elif len(self.costs.overruled(self.state)) > MAX_OVERRULED * effort:
+                return None
+            optimum = self._least(self.state)
+            confirm(optimum, "a graph that was found is lost")
+            return optimum
+        return None
+
+    def _least(self, start: int, *assumed: int) -> Optimum | None:
+        overruled = {self.space.holds(premise) for premise in self.costs.overruled(start)}
+        kept = (-literal for literal, _ in self._prices if -literal not in overruled)
+        optimum = minimise(self.search, self._prices, *assumed, start=kept)
+        if optimum and (assignment := self.search.find(optimum.attained)):
+            state = self.state_of(self.space.graph(assignment))
+            confirm(self.costs.of(state) == optimum.cost, "the cost of the best graph is not the optimum")
+            self.offer(optimum.cost, state)
+        return optimum
+
+    def find_rivals(self, effort: float) -> None:
+        """For each edge, a good graph that differs on it from the best so far."""
+        best, rng, tick = self.state, Random(0), self.budget.check
+        for edge, pinned in self.bits.items():
+            near = [bit for other, bit in self.bits.items() if other != edge and {other.u, other.v} & {edge.u, edge.v}]
+
+            def differs(state: int) -> bool:
+                return bool((state ^ best) & pinned)
+
+            def step(state: int, rng: Random) -> int | None:
+                return other if differs(other := self._neighbour(state, rng)) else None
+
+            found = descend(best ^ pinned, lambda one: (one ^ bit for bit in near), self.costs.of, tick)
+            found = min(
+                [found, *anneal(found[1], step, self.costs.of, self.costs.scale.typical, int(50 * effort), rng, tick)]
+            )
+            self.offer(*found)
+            self._rivals[found[1]] = found[0]
+        self._rivals[best] = self.costs.of(best)
+
+    def margins(self, effort: float) -> dict[Feature, Margin]:
+        """They are proved for as long as the effort lasts."""
+        margins, scale = {}, self.costs.scale
+        rivals = {
+            edge: min(
+                ((cost, one) for one, cost in self._rivals.items() if (one ^ self.state) & bit),
+                default=(inf, self.state ^ bit),
+            )
+            for edge, bit in self.bits.items()
+        }
+        for edge, (cost, _) in rivals.items():
+            if cost < scale.hard:
+                margins[edge] = Margin(Fraction(int(cost - self.cost), scale.unit), exact=False)
+        with self.budget.guard(), self.budget.effort(EFFORT * effort / 40):
+            for edge, (_, start) in rivals.items() if effort else ():
+                if optimum := self._least(start, self.space.goal(edge, not self.state & self.bits[edge])):
+                    margins[edge] = Margin(Fraction(int(optimum.cost - self.cost), scale.unit), exact=True)
+        return margins
+
+
+def _kept(evidence: Experiments, overruled: Iterable[Premise]) -> Experiments:
+    """The other statements, as hard evidence."""
+    dropped = set(overruled)
+    experiments = (
+        replace(
+            one, statements=tuple(s._replace(weight=HARD) for s in one.statements if s.weight and (k, s) not in dropped)
+        )
+        for k, one in enumerate(evidence.experiments)
+    )
+    return replace(evidence, experiments=tuple(experiments))
+
+
+def best_graph(evidence: Experiments, budget: Budget, effort: float) -> MixedGraph | None:
+    """By local search alone."""
+    fitting = _Fitting(evidence, budget)
+    fitting.search_locally(effort)
+    return fitting.costs.graph(fitting.state) if fitting.cost < inf else None
+
+
+def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool) -> NearestGraphs:
+    """If the optimum is not proved, `best` describes the graphs that overrule no more than the best one found."""
+    fitting, optimum, searched = None, None, False
+    with budget.guard():
+        fitting = _Fitting(evidence, budget)
+        fitting.search_locally(effort)
+        searched = True
+        if fitting.cost < inf:
+            fitting.find_rivals(effort)
+            optimum = fitting.prove(effort)
+    if not fitting or fitting.cost == inf:
+        soft = [(k, s) for k, one in enumerate(evidence.experiments) for s in one.statements if s.weight != HARD]
+        hard = solve(_kept(evidence, soft), budget, limit=0, count=False, graphs_only=True)
+        return NearestGraphs(None, Fraction(0), (), searched, hard, {})
+    overruled, graph = fitting.costs.overruled(fitting.state), fitting.costs.graph(fitting.state)
+    margins = fitting.margins(effort if optimum else 0)
+    if optimum:
+        fitting.search.require(optimum.attained)
+        best = solve(evidence, budget, limit=limit, count=count, graphs_only=True, search=fitting.search)
+    else:
+        best = solve(_kept(evidence, overruled), budget, limit=limit, count=count, graphs_only=True)
+    for edge, finding in zip(possible_edges(len(evidence.variables)), best.edges):
+        margins |= {edge: Margin(Fraction(0), exact=bool(optimum))} if finding.status == "open" else {}
+    model = LinearModel.of(evidence.variables, dict.fromkeys(graph.edges()))
+    best = replace(best, models=(model, *(one for one in best.models if one != model))[:limit], trace=None)
+    cost = Fraction(int(fitting.cost), fitting.costs.scale.unit)
+    return NearestGraphs(graph, cost, tuple(overruled), bool(optimum) or not cost, best, margins)

@@ -1,0 +1,50 @@
+"""Evidence about a measurement model that may be wrong: for each environment, weighted statements on pairs."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from statistics import median
+from typing import NamedTuple
+
+from causalsat.measurement.assumptions import Assumptions
+from causalsat.values.names import Names
+from causalsat.values.shown import Document
+
+
+class Pair(NamedTuple):
+    """x < y. A weight of infinity cannot be overruled."""
+
+    x: int
+    y: int
+    dependent: bool
+    weight: Fraction | float
+
+
+class WeightedEnvironment(NamedTuple):
+    """Of a pair that is not listed, nothing is known."""
+
+    pairs: tuple[Pair, ...]
+    name: str
+
+
+@dataclass(frozen=True)
+class WeightedFamilies(Document):
+    """`penalty` is the cost of each latent."""
+
+    kind = "clique-families"
+    observed: Names
+    environments: tuple[WeightedEnvironment, ...]
+    assumptions: Assumptions = field(default_factory=Assumptions)
+    penalty: Fraction | None = None
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "environments", tuple(sorted(self.environments)))
+
+    @property
+    def penalty_per_latent(self) -> Fraction:
+        """By default half a typical independence: no latent for a stray edge, yet no false edge to save a latent."""
+        if self.penalty is not None:
+            return self.penalty
+        pairs = [(pair.dependent, pair.weight) for one in self.environments for pair in one.pairs]
+        soft = [(dependent, weight) for dependent, weight in pairs if isinstance(weight, Fraction)]
+        return median([w for dependent, w in soft if not dependent] or [w / 4 for _, w in soft] or [Fraction(2)]) / 2
