@@ -72,7 +72,7 @@ def test_assumptions_on_the_command_line(run):
         (MODEL + "children: {a: [x]\n", "line 3, column 1: not valid YAML"),
         (MODEL + "---\n" + MODEL, "more than one document"),
         (FAMILIES + "environments: []", "at least one environment"),
-        (FAMILIES + "environments: [{}]", "environments[0]: an environment needs `cliques` or `edges`"),
+        (FAMILIES + "environments: [{}]", "environments[0]: an environment needs `cliques`, `edges`"),
         (FAMILIES + "environments: [{cliques: [a, b]}]", "cliques[0]: expected a list of names"),
         (FAMILIES + "environments: [{edges: [[a, b, c]]}]", "expected a pair"),
         (FAMILIES + "observed: [X1, X2]\nenvironments: [{cliques: [[X1, x2]]}]", "did you mean 'X2'?"),

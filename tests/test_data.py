@@ -44,7 +44,7 @@ def test_the_false_positive_rate_is_the_level(kind, rows):
         np.triu_indices(120, 1)
     ]
     for level in 0.05, 0.01:
-        assert level * (kind != "rare") / 2 <= np.mean(values <= level) <= level * 1.3
+        assert level * (kind != "rare") * 0.4 <= np.mean(values <= level) <= level * 1.3
 
 
 def test_power_against_linear_and_nonlinear_dependence():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from causalsat.api.claims import audit, prove, recheck
 from causalsat.api.data import simulate
+from causalsat.api.desk import convert, draw, save_report
 from causalsat.api.evidence import models, plan, solve, why
 from causalsat.api.graphs import check, compare, members, observe, separated
 from causalsat.api.inputs import load
@@ -40,6 +41,8 @@ __all__ = [
     "audit",
     "check",
     "compare",
+    "convert",
+    "draw",
     "load",
     "members",
     "models",
@@ -47,6 +50,7 @@ __all__ = [
     "plan",
     "prove",
     "recheck",
+    "save_report",
     "separated",
     "simulate",
     "solve",

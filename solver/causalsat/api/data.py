@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 
-from causalsat.api.inputs import Source, design_of, linear_model, load
+from causalsat.api.inputs import Source, design_of, linear_model, load_model
 from causalsat.engine.budget import Budget
 from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location, require_writable, write_whole
@@ -89,7 +89,7 @@ def simulate(
     from causalsat.data import simulation
     from causalsat.measurement.model import MeasurementModel
 
-    budget, value = Budget(timeout), load(model)
+    budget, value = Budget(timeout), load_model(model)
     require_writable(out)
     Entry(equations, Origin()).word(simulation.EQUATIONS, "equations")
     if isinstance(value, MeasurementModel) and experiments is None:

@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from causalsat.api.claims import certified
-from causalsat.api.inputs import Limit, Source, as_limit, load, wrong_kind
+from causalsat.api.data import estimate, tested
+from causalsat.api.inputs import Limit, Source, as_limit, knowledge_in, load, wrong_kind
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location, require_writable
@@ -17,7 +18,6 @@ from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
     from causalsat.data.estimating import Estimate
-    from causalsat.linear.evidence import Experiments
     from causalsat.linear.model import LinearModel
     from causalsat.linear.planning import Plan
     from causalsat.linear.solving import LinearAnswer, Why
@@ -32,24 +32,30 @@ def is_soft(evidence: Any) -> bool:
     return hasattr(evidence, "tables") or hasattr(evidence, "penalty") or getattr(evidence, "is_soft", False)
 
 
-def _evidence(verb: str, source: Source, assume: Assume, max_latents: int | None = None) -> Any:
+def _evidence(
+    verb: str, source: Source, assume: Assume, max_latents: int | None = None, knowledge: Location | None = None
+) -> Any:
     evidence: Any = load(source)
     if hasattr(evidence, "tables"):
-        return replace(evidence, base=_evidence(verb, evidence.base, assume, max_latents))
-    if evidence.kind == "clique-families" and verb == "solve":
+        return replace(evidence, base=_evidence(verb, evidence.base, assume, max_latents, knowledge))
+    if evidence.kind == "clique-families" and verb == "solve" and knowledge is None:
         return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}, max_latents))
     if evidence.kind != "experiments":
-        hint = "`observe` turns a model into evidence" if verb == "solve" else "it takes experiments"
+        hint = (
+            "only experiments take knowledge"
+            if knowledge
+            else "`observe` turns a model into evidence"
+            if verb == "solve"
+            else "it takes experiments"
+        )
         raise wrong_kind(verb, source, evidence, hint)
     if max_latents is not None:
         raise wrong_kind(verb, source, evidence, "only clique families have a bound on latents")
+    if knowledge is not None:
+        evidence = replace(
+            evidence, knowledge=evidence.knowledge.joined(knowledge_in(knowledge, evidence.variables).knowledge)
+        )
     return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}))
-
-
-def _exact(verb: str, evidence: Any) -> Any:
-    if is_soft(evidence):
-        raise InputError(f"`{verb}` needs exact evidence; on data and weights, `solve` gives each edge a margin")
-    return evidence
 
 
 def _solver(evidence: Document) -> Any:
@@ -61,6 +67,7 @@ def solve(
     *,
     assume: Assume = None,
     max_latents: int | None = None,
+    knowledge: Location | None = None,
     limit: Limit = 10,
     count: bool = False,
     certificate: Location | None = None,
@@ -87,10 +94,8 @@ def solve(
     """
     budget = Budget(timeout, progress)
     require_writable(certificate)
-    subject = _evidence("solve", evidence, assume, max_latents)
+    subject = _evidence("solve", evidence, assume, max_latents, knowledge)
     if is_soft(subject):
-        from causalsat.api.data import estimate
-
         options = {"test": test, "level": level, "max_given": max_given}
         return estimate(subject, budget, options, penalty, effort, bootstrap, seed, limit=as_limit(limit), count=count)
     if test or max_given is not None or penalty is not None or bootstrap:
@@ -105,7 +110,8 @@ def models(
     evidence: Source, *, assume: Assume = None, max_latents: int | None = None
 ) -> Iterator[MeasurementModel | LinearModel]:
     """Every model that fits the evidence, each found when it is asked for. Of linear models, one for each graph."""
-    subject = _exact("models", _evidence("solve", evidence, assume, max_latents))
+    if is_soft(subject := _evidence("solve", evidence, assume, max_latents)):
+        raise InputError("`models` needs exact evidence; `solve` lists the models that fit data best")
     found: Iterator[MeasurementModel | LinearModel] = _solver(subject).models(subject, Budget())
     return found
 
@@ -117,11 +123,14 @@ def why(
     *,
     confounded: bool = False,
     assume: Assume = None,
+    knowledge: Location | None = None,
     certificate: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Why:
     """Why an edge is settled, by a minimal set of statements; or that it is open, by two models that disagree.
+
+    On data, the statements are those that the best fit keeps.
 
     The certificate proves that the evidence is inconsistent with the opposite of what is settled.
     """
@@ -130,11 +139,15 @@ def why(
 
     budget = Budget(timeout, progress)
     require_writable(certificate)
-    subject: Experiments = _exact("why", _evidence("why", evidence, assume))
+    subject = _evidence("why", evidence, assume, None, knowledge)
+    if estimated := is_soft(subject):
+        from causalsat.linear.nearest import best_statements
+
+        subject = best_statements(tested(subject, {}, budget), budget)
     u, v = map(subject.variables.index, Entry([cause, effect], Origin()).pair(subject.variables, "variable"))
     edge = bidirected(u, v) if confounded else Feature(DIRECTED, u, v)
-    answer = solving.why(subject, edge, budget)
-    if certificate is None or not (answer.reasons or answer.conflict):
+    answer = replace(solving.why(subject, edge, budget), estimated=estimated)
+    if certificate is None or estimated or not (answer.reasons or answer.conflict):
         return answer
     denial = subject if answer.conflict else subject.insisting(edge, answer.finding.status == "absent")
     return certified(replace(answer, trace=solving.refutation(denial, budget)), denial, certificate, budget)

@@ -7,9 +7,20 @@ from typing import TYPE_CHECKING, Any, cast
 
 from causalsat.api.data import tested
 from causalsat.api.evidence import is_soft
-from causalsat.api.inputs import Limit, Source, as_limit, design_of, linear_model, load, wrong_kind
+from causalsat.api.inputs import (
+    Limit,
+    Source,
+    as_limit,
+    design_of,
+    knowledge_in,
+    linear_model,
+    load,
+    load_model,
+    wrong_kind,
+)
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
+from causalsat.formats.files import Location
 from causalsat.values.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +41,7 @@ Groups = Iterable[Iterable[Any]]
 def _dag(verb: str, source: Source) -> Dag:
     from causalsat.dag.model import Dag
 
-    if not isinstance(value := load(source), Dag):
+    if not isinstance(value := load_model(source), Dag):
         raise wrong_kind(verb, source, value, "it takes a DAG")
     return value
 
@@ -52,6 +63,7 @@ def check(
     require: Groups = (),
     forbid: Groups = (),
     tiers: Groups = (),
+    knowledge: Location | None = None,
     count: bool = False,
     sample: int = 0,
     seed: int = 0,
@@ -67,16 +79,17 @@ def check(
     from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
-    budget, value = Budget(timeout, progress), load(model)
+    budget, value = Budget(timeout, progress), load_model(model)
     if isinstance(value, Dag) and experiments is None:
         from causalsat.dag.checking import check as check_dag
 
         if sample < 0:
             raise InputError(f"the number of samples cannot be {sample}")
-        knowledge = _knowledge(value, equivalence, require=require, forbid=forbid, tiers=tiers)
+        known = _knowledge(value, equivalence, require=require, forbid=forbid, tiers=tiers)
+        known = known if knowledge is None else known.joined(knowledge_in(knowledge, value.nodes).knowledge)
         listed = as_limit(limit or 0)
-        return check_dag(value, equivalence, knowledge, budget, limit=listed, count=count, sample=sample, seed=seed)
-    if require or forbid or tiers or sample or equivalence != "isolated":
+        return check_dag(value, equivalence, known, budget, limit=listed, count=count, sample=sample, seed=seed)
+    if require or forbid or tiers or knowledge or sample or equivalence != "isolated":
         raise wrong_kind("check", model, value, "only a DAG has a class to narrow or to sample")
     if experiments is not None or value.kind == "linear-model":
         from causalsat.linear.checking import check as check_linear
@@ -115,7 +128,7 @@ def compare(
     from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
-    budget, a, b = Budget(timeout), load(first), load(second)
+    budget, a, b = Budget(timeout), load_model(first), load_model(second)
     if experiments is not None or "linear-model" in (a.kind, b.kind):
         from causalsat.linear.observing import compare as compare_linear
 

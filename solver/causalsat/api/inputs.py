@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeGuard, cast
 
 from causalsat.formats.detection import TABLE, opened
-from causalsat.formats.documents import from_data, from_text
-from causalsat.formats.files import Location, as_text, name_of
+from causalsat.formats.documents import from_data
+from causalsat.formats.files import Location, as_text, name_of, read_text
+from causalsat.formats.loading import from_text, in_file, knowledge_document
 from causalsat.formats.objects import from_environments, from_graph, is_graph
 from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
@@ -46,6 +47,8 @@ def _tables(named: Iterable[tuple[Any, Any]], layout: Mapping[str, Any]) -> Docu
 def load(
     source: Source,
     *,
+    format: str | None = None,
+    convention: str | None = None,
     columns: Sequence[str] = (),
     drop: Sequence[str] = (),
     by: str | None = None,
@@ -54,6 +57,8 @@ def load(
     family: Literal["measurement", "linear"] | None = None,
 ) -> Document:
     """A model or evidence from a file (`-` is standard input), a parsed document, networkx graphs, lists or tables.
+
+    `format` overrides what a file looks like, and `convention` says how to read an adjacency matrix.
 
     Tables are files or DataFrames: one, a list, or a mapping from names. `columns` and `drop` choose their columns, and
     the column `by` splits them into environments. They are experiments if `target_column` or `intervened`, which maps
@@ -73,12 +78,12 @@ def load(
     if isinstance(source, list | tuple) and len(source) == 1 and _is_path(source[0]):
         source = source[0]
     if _is_path(source):
-        (form, data), name = opened(source), name_of(source)
+        (form, data), name = opened(source, format, expects_model=bool(convention)), name_of(source)
         if form == TABLE:
             from causalsat.formats.tables import read_frame
 
             return _tables([(name, read_frame(source, data))], layout)
-        value = from_text(as_text(data, name), name)
+        value = from_text(as_text(data, name), name, form, convention)
     elif hasattr(source, "to_frame") or _is_table(source):
         return _tables([("the table", source if _is_table(source) else source.to_frame())], layout)  # type: ignore[union-attr]
     elif isinstance(source, Mapping) and "kind" not in source and source and all(map(_is_table, source.values())):
@@ -92,6 +97,20 @@ def load(
     if layout:
         raise InputError(f"`{next(iter(layout))}` is only for tables that are given without a document")
     return value
+
+
+def load_model(source: Source) -> Document:
+    """As `load`, but a delimited file is a list of edges or a matrix, never data."""
+    if not _is_path(source):
+        return load(source)
+    (form, data), name = opened(source, expects_model=True), name_of(source)
+    return from_text(as_text(data, name), name, form)
+
+
+def knowledge_in(location: Location, variables: Sequence[str]) -> Any:
+    """Experiments on these variables, with the required and forbidden edges and the tiers of a Tetrad knowledge file."""
+    with in_file(name_of(location)):
+        return from_data(knowledge_document(read_text(location), variables))
 
 
 def _from_object(source: Source) -> Document:

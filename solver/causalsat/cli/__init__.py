@@ -3,12 +3,17 @@
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from time import monotonic
+from typing import Any
 
+import causalsat
+from causalsat.api.desk import picture_format
 from causalsat.cli.commands import parser
-from causalsat.engine.budget import StoppedError
+from causalsat.cli.options import READING
+from causalsat.engine.budget import Progress, StoppedError
 from causalsat.report import printable
 from causalsat.values.errors import InputError
 from causalsat.values.shown import Document, Shown
@@ -58,29 +63,64 @@ def _is_certified(answer: Shown) -> bool:
     return any(getattr(one, "certificate", None) for one in getattr(answer, "proofs", [answer]))
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
-    sys.set_int_max_str_digits(0)  # the size of a class can have thousands of digits
+def _call(command: str, given: dict[str, Any], progress: Progress | None) -> Any:
+    """The API's function, on the files loaded as the options say."""
+    function = given.pop("run", None) or getattr(causalsat, command)
+    sources = [given.pop(key) for key in ("source", "second") if key in given]
+    sources = [one[0] if isinstance(one, list) and len(one) == 1 else one for one in sources]
+    given |= {key: dict(given[key]) for key in ("assume", "intervened") if key in given and command != "prove"}
+    given |= {"out": given.pop("target")} if "target" in given else {}
+    code = function.__code__
+    takes = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    if reading := {key: given.pop(key) for key in READING if key in given and key not in takes}:
+        sources = [causalsat.load(one, **reading) for one in sources]
+    if given.pop("answer", False):
+        sources = [causalsat.solve(sources[0], timeout=given.get("timeout"), progress=progress)]
+    limits = {"timeout": given.pop("timeout", None), "progress": progress}
+    return function(*sources, **given, **{key: value for key, value in limits.items() if key in takes})
+
+
+def _answer(command: str, given: dict[str, Any], words: Sequence[str]) -> int:
+    as_json, picture, report = (given.pop(key, None) for key in ("json", "picture", "report"))
+    is_saved, wants_certificate = {"out", "target"} & given.keys(), "certificate" in given
+    for out, form in (picture, None), (report, "svg"):
+        if out:
+            picture_format(out, form)
+    if command == "draw" and given.get("to") in ("png", "pdf") and not is_saved:
+        raise InputError(f"a {given['to']} file cannot be printed; give -o PATH")
     status = _StatusLine()
-    arguments.progress = status if sys.stderr.isatty() else None
     try:
-        try:
-            answer = arguments.run(arguments)
-        finally:
-            status.clear()
-        if arguments.json or not getattr(arguments, "out", None):
-            _print(json.dumps(answer.to_json()) if arguments.json else str(answer))
-        for note in getattr(answer, "notes", ()) if isinstance(answer, Document) else ():
-            _complain(note)
+        answer = _call(command, given, status if sys.stderr.isatty() else None)
+    finally:
+        status.clear()
+    if as_json or not is_saved:
+        _print(json.dumps(answer.to_json()) if as_json and getattr(answer, "format", "") != "json" else str(answer))
+    for note in getattr(answer, "notes", ()) if isinstance(answer, Document) else ():
+        _complain(note)
+    if wants_certificate and not _is_certified(answer):
+        _complain("no certificate was written, because there is no finished propositional proof to save")
+    if report:
+        causalsat.save_report(answer, report, shlex.join(["causalsat", *words]))
+    try:
+        if picture:
+            causalsat.draw(answer, out=picture)
+    except InputError as error:
+        _complain(f"no picture was written: {error}")
+    return exit_code(answer)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    given = vars(parser(words[0] if words else None).parse_args(words))
+    sys.set_int_max_str_digits(0)  # the size of a class can have thousands of digits
+    try:
+        return _answer(given.pop("command"), dict(given), words)
     except InputError as error:
         _complain(str(error))
         return BAD_INPUT
     except (StoppedError, TooLargeError, KeyboardInterrupt) as stop:
         reason = str(stop) or "it was interrupted"
         _complain(f"no answer, because {reason}")
-        if arguments.json:
+        if given.get("json"):
             _print(json.dumps({"verdict": "unknown", "stopped": reason}))
         return CUT_SHORT
-    if getattr(arguments, "certificate", None) and not _is_certified(answer):
-        _complain("no certificate was written, because there is no finished propositional proof to save")
-    return exit_code(answer)

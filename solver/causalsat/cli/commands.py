@@ -1,297 +1,208 @@
-"""The commands and their options. Each calls the function of the same name in the API."""
+"""The commands. Each calls the function of the same name in the API, with the options that were given."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+import json
+from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 
-from causalsat.api.claims import audit, prove, recheck
-from causalsat.api.data import simulate
-from causalsat.api.evidence import plan, solve, why
-from causalsat.api.graphs import check, compare, observe
-from causalsat.api.inputs import Limit, load
-from causalsat.values.shown import Shown
+from causalsat.api.desk import File
+from causalsat.cli import options
+from causalsat.cli.options import path
 
-
-def limit(text: str) -> Limit:
-    if text != "all" and not (text.isascii() and text.isdigit()):
-        raise ArgumentTypeError(f"expected a whole number or 'all', not {text!r}")
-    return "all" if text == "all" else int(text)
+Declaration = Callable[[ArgumentParser], None]
+COMMANDS: dict[str, tuple[Declaration, str]] = {}
+MODEL = "a model in any format, or - for standard input"
 
 
-def setting(text: str) -> tuple[str, Any]:
-    """NAME, "not NAME" or NAME=VALUE."""
-    name, equals, value = (part.strip() for part in text.lower().partition("="))
-    if not equals:
-        name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
-    return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
+def command(example: str) -> Callable[[Declaration], Declaration]:
+    """The function's name is the command's, and its docstring is the help."""
+
+    def register(declare: Declaration) -> Declaration:
+        COMMANDS[declare.__name__] = declare, example
+        return declare
+
+    return register
 
 
-def targets(text: str) -> tuple[str, list[str]]:
-    table, equals, names = text.rpartition("=")
-    if not equals:
-        raise ArgumentTypeError(f"expected TABLE=VARIABLE, not {text!r}")
-    return table, [name.strip() for name in names.split(",") if name.strip()]
-
-
-def _loaded(a: Namespace) -> Any:
-    layout = {key: getattr(a, key) for key in ("columns", "drop", "by", "target_column", "family")}
-    if len(a.files) == 1 and not a.intervened and not any(layout.values()):
-        return a.files[0]
-    return load(a.files, intervened=dict(a.intervened), **layout)
-
-
-def _tests(a: Namespace) -> dict[str, Any]:
-    return {"test": a.test, "level": a.level, "max_given": a.max_given}
-
-
-def _limits(arguments: Namespace) -> dict[str, Any]:
-    return {"timeout": arguments.timeout, "progress": arguments.progress}
-
-
-def parser() -> ArgumentParser:
-    root = ArgumentParser(
-        prog="causalsat",
-        description="A checker for causal identifiability.",
-        epilog="Exit codes: 0 answered, 1 refuted or rejected, 2 bad input, 3 a limit ended the work.",
-    )
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, question: str, example: str, run: Callable[[Namespace], Shown]) -> ArgumentParser:
-        one = commands.add_parser(
-            name,
-            help=question,
-            description=question,
-            epilog=f"example:\n  causalsat {name} {example}",
-            formatter_class=RawDescriptionHelpFormatter,
-        )
-        one.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-        one.add_argument("--timeout", type=float, metavar="SECONDS", help="stop then, and print what is established")
-        one.set_defaults(run=run)
-        return one
-
-    def assume(one: ArgumentParser) -> None:
-        forms = 'NAME, "not NAME" or NAME=VALUE'
-        one.add_argument("--assume", type=setting, action="append", default=[], metavar="NAME", help=forms)
-
-    def design(one: ArgumentParser) -> None:
-        default = "default: no intervention, and one on each variable"
-        one.add_argument(
-            "--experiments", metavar="FILE", help=f"for a linear model: a document that lists them ({default})"
-        )
-
-    def files(one: ArgumentParser, what: str) -> None:
-        one.add_argument("files", nargs="+", metavar="FILE", help=f"{what}, or tables; - is standard input")
-        group = one.add_argument_group("for tables without a document")
-        group.add_argument("--columns", nargs="+", default=[], metavar="NAME", help="use only these")
-        group.add_argument("--drop", nargs="+", default=[], metavar="NAME", help="leave these out")
-        group.add_argument("--by", metavar="COLUMN", help="it names each row's environment (default: environment)")
-        group.add_argument(
-            "--target-column", metavar="COLUMN", help="it names each row's targets (default: intervened)"
-        )
-        group.add_argument(
-            "--intervened",
-            type=targets,
-            nargs="+",
-            action="extend",
-            default=[],
-            metavar="TABLE=X,Y",
-            help="a table's targets",
-        )
-        group.add_argument("--family", choices=["measurement", "linear"], help="default: linear if targets are named")
-
-    def tests(one: ArgumentParser) -> Any:
-        group = one.add_argument_group("for data")
-        group.add_argument("--test", choices=["rank", "chatterjee"], help="for clique families (default rank)")
-        group.add_argument("--level", type=float, default=0.01, help="of the tests (default 0.01)")
-        group.add_argument("--max-given", type=int, metavar="N", help="the most given variables in a statement")
-        return group
-
-    one = command(
-        "solve",
-        "Which models fit the evidence? Is there exactly one? What do all of them share?",
-        "examples/example-10.yaml --list all",
-        lambda a: solve(
-            _loaded(a),
-            **_tests(a),
-            **{key: getattr(a, key) for key in ("penalty", "effort", "bootstrap", "seed")},
-            assume=dict(a.assume),
-            max_latents=a.max_latents,
-            limit=a.list,
-            count=a.count,
-            certificate=a.certificate,
-            **_limits(a),
-        ),
-    )
-    files(one, "a document")
-    data = tests(one)
-    data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
-    data.add_argument("--effort", type=float, default=1, metavar="FACTOR", help="how hard to look for the best fit")
-    data.add_argument("--bootstrap", type=int, default=0, metavar="N", help="count each edge in N resamples")
-    data.add_argument("--seed", type=int, default=0, help="for the resamples (default 0)")
-    one.add_argument("--list", type=limit, default=10, metavar="N|all", help="how many models to list (default 10)")
+@command("examples/example-10.yaml --list all")
+def solve(one: ArgumentParser) -> None:
+    """Which models fit the evidence? Is there exactly one? What do all of them share?"""
+    options.evidence(one, "a document")
+    options.listing(one, "models to list (default 10)")
     one.add_argument("--count", action="store_true", help="count all the models")
-    assume(one)
-    one.add_argument("--certificate", metavar="PATH", help="save a proof that there are no other models")
+    options.assumptions(one)
     one.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
+    path(one, "--certificate", metavar="PATH", help="save a proof that there are no other models")
+    options.pictures(one)
+    data = options.tests(one)
+    data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
+    data.add_argument("--effort", type=float, metavar="FACTOR", help="how hard to look for the best fit (default 1)")
+    data.add_argument("--bootstrap", type=int, metavar="N", help="count each edge in N resamples")
+    data.add_argument("--seed", type=int, help="for the resamples (default 0)")
 
-    one = command(
-        "why",
-        "Why is this edge settled, or which two models disagree on it?",
-        "examples/chain.yaml x z",
-        lambda a: why(
-            a.evidence,
-            a.cause,
-            a.effect,
-            confounded=a.confounded,
-            assume=dict(a.assume),
-            certificate=a.certificate,
-            **_limits(a),
-        ),
-    )
-    one.add_argument("evidence", help="a document of experiments, or - for standard input")
+
+@command("examples/chain.yaml x z")
+def why(one: ArgumentParser) -> None:
+    """Why is this edge settled, or which two models disagree on it?"""
+    options.evidence(one, "a document of experiments")
     one.add_argument("cause")
     one.add_argument("effect")
     one.add_argument("--confounded", action="store_true", help="ask about a hidden common cause of the two")
-    assume(one)
-    one.add_argument("--certificate", metavar="PATH", help="save a proof that the opposite is impossible")
+    options.assumptions(one)
+    path(one, "--certificate", metavar="PATH", help="save a proof that the opposite is impossible")
+    options.pictures(one)
 
-    one = command(
-        "plan",
-        "Which experiments would settle what is open?",
-        "examples/chain.yaml --max-intervened 1",
-        lambda a: plan(_loaded(a), max_intervened=a.max_intervened, max_observed=a.max_observed, **_limits(a)),
-    )
-    files(one, "a document of experiments")
+
+@command("examples/chain.yaml --max-intervened 1")
+def plan(one: ArgumentParser) -> None:
+    """Which experiments would settle what is open?"""
+    options.evidence(one, "a document of experiments")
     one.add_argument("--max-intervened", type=int, metavar="N", help="the most variables to intervene on at once")
     one.add_argument("--max-observed", type=int, metavar="N", help="the most other variables to measure at once")
 
-    one = command(
-        "check",
-        "Which definitions and assumptions hold of this model?",
-        "examples/figures/figure-1.yaml",
-        lambda a: check(
-            a.model,
-            experiments=a.experiments,
-            limit=a.list,
-            equivalence=a.equivalence,
-            require=a.require,
-            forbid=a.forbid,
-            tiers=a.tier,
-            count=a.count,
-            sample=a.sample,
-            seed=a.seed,
-            **_limits(a),
-        ),
-    )
-    one.add_argument("model", help="a document, or - for standard input")
-    one.add_argument("--list", type=limit, metavar="N|all", help="how many members, or smallest collections, to list")
-    design(one)
+
+@command("examples/figures/figure-1.yaml")
+def check(one: ArgumentParser) -> None:
+    """Which definitions and assumptions hold of this model?"""
+    path(one, "source", metavar="MODEL", help=MODEL)
+    options.listing(one, "members, or smallest collections, to list")
+    options.design(one)
     dag = one.add_argument_group("for a DAG")
+    classes = "the class to list, narrow or sample (default isolated)"
+    dag.add_argument("--class", dest="equivalence", choices=["isolated", "markov"], help=classes)
+    dag.add_argument("--require", nargs=2, action="append", metavar=("A", "B"), help="members must have A -> B")
+    dag.add_argument("--forbid", nargs=2, action="append", metavar=("A", "B"), help="members must lack A -> B")
     dag.add_argument(
-        "--class",
-        dest="equivalence",
-        choices=["isolated", "markov"],
-        default="isolated",
-        help="the class to list, narrow or sample (default isolated)",
+        "--tier", dest="tiers", nargs="+", action="append", metavar="NODE", help="no edge runs to an earlier one"
     )
-    dag.add_argument(
-        "--require", nargs=2, action="append", default=[], metavar=("A", "B"), help="members must have A -> B"
-    )
-    dag.add_argument(
-        "--forbid", nargs=2, action="append", default=[], metavar=("A", "B"), help="members must lack A -> B"
-    )
-    dag.add_argument(
-        "--tier",
-        nargs="+",
-        action="append",
-        default=[],
-        metavar="NODE",
-        help="one tier; no edge runs to an earlier one",
-    )
+    options.knowledge(dag)
     dag.add_argument("--count", action="store_true", help="count the members that those leave")
-    dag.add_argument("--sample", type=int, default=0, metavar="N", help="draw N members uniformly")
-    dag.add_argument("--seed", type=int, default=0, help="for the samples (default 0)")
+    dag.add_argument("--sample", type=int, metavar="N", help="draw N members uniformly")
+    dag.add_argument("--seed", type=int, help="for the samples (default 0)")
+    options.graph_files(one)
 
-    one = command(
-        "compare",
-        "Can the experiments tell these two models apart, and which one does?",
-        "examples/figures/figure-11a.yaml examples/figures/figure-11b.yaml",
-        lambda a: compare(a.first, a.second, experiments=a.experiments, timeout=a.timeout),
-    )
-    one.add_argument("first", help="a model, or - for standard input")
-    one.add_argument("second", help="a model of the same kind")
-    design(one)
 
-    one = command(
-        "observe",
-        "What evidence would this model give? Prints a document that solve reads.",
-        "examples/figures/figure-1.yaml | causalsat solve -",
-        lambda a: observe(_loaded(a), experiments=a.experiments, **_tests(a), timeout=a.timeout),
-    )
-    files(one, "a model")
-    design(one)
-    tests(one)
+@command("examples/figures/figure-11a.yaml examples/figures/figure-11b.yaml")
+def compare(one: ArgumentParser) -> None:
+    """Can the experiments tell these two models apart, and which one does?"""
+    path(one, "source", metavar="FIRST", help=MODEL)
+    path(one, "second", metavar="SECOND", help="a model of the same kind")
+    options.design(one)
+    options.graph_files(one)
 
-    one = command(
-        "simulate",
-        "Sample data from a model, as a table that solve reads.",
-        "examples/figures/figure-1.yaml --rows 5000 | causalsat solve -",
-        lambda a: simulate(
-            a.model,
-            rows=a.rows,
-            equations=a.equations,
-            experiments=a.experiments,
-            seed=a.seed,
-            out=a.out,
-            timeout=a.timeout,
-        ),
-    )
-    one.add_argument("model", help="a model, or - for standard input")
-    one.add_argument("--rows", type=int, default=1000, metavar="N", help="for each environment (default 1000)")
-    one.add_argument("--equations", choices=["linear", "quadratic"], default="linear", help="of a measurement model")
-    design(one)
-    one.add_argument("--seed", type=int, default=0, help="default 0")
-    one.add_argument("-o", "--out", metavar="PATH", help="save the table there instead of printing it")
 
-    def scope(one: ArgumentParser) -> None:
-        one.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")
-        one.add_argument("--observed", type=int, metavar="N", help="the most observed variables (default: any number)")
+@command("examples/figures/figure-1.yaml | causalsat solve -")
+def observe(one: ArgumentParser) -> None:
+    """What evidence would this model give, or do these tables give? Prints a document that solve reads."""
+    options.evidence(one, "a model")
+    options.design(one)
+    options.tests(one)
+    options.graph_files(one)
 
-    one = command(
-        "prove",
-        "Does this claim hold in this scope? If not, what is the smallest counterexample?",
-        '--assume maximal --assume single_source --show "not has_imaginary_subset" --latents 6',
-        lambda a: prove(
-            a.claims,
-            assume=a.assume,
-            show=a.show,
-            latents=a.latents,
-            observed=a.observed,
-            limit=a.list,
-            unneeded=a.unneeded,
-            save=a.save,
-            certificate=a.certificate,
-            **_limits(a),
-        ),
-    )
-    one.add_argument("claims", nargs="?", help="a Python file of claims, which is run")
-    one.add_argument("--assume", action="append", default=[], metavar="NAME", help='a property, or "not NAME"')
+
+@command("examples/figures/figure-1.yaml --rows 5000 | causalsat solve -")
+def simulate(one: ArgumentParser) -> None:
+    """Sample data from a model, as a table that solve reads."""
+    path(one, "source", metavar="MODEL", help=MODEL)
+    one.add_argument("--rows", type=int, metavar="N", help="for each environment (default 1000)")
+    one.add_argument("--equations", choices=["linear", "quadratic"], help="of a measurement model (default linear)")
+    options.design(one)
+    one.add_argument("--seed", type=int, help="default 0")
+    path(one, "-o", "--out", metavar="PATH", help="save the table there instead of printing it")
+    options.graph_files(one)
+
+
+@command('--assume maximal --assume single_source --show "not has_imaginary_subset" --latents 6')
+def prove(one: ArgumentParser) -> None:
+    """Does this claim hold in this scope? If not, what is the smallest counterexample?"""
+    path(one, "claims", nargs="?", help="a Python file of claims, which is run")
+    one.add_argument("--assume", action="append", metavar="NAME", help='a property, or "not NAME"')
     one.add_argument("--show", metavar="NAME", help='the conclusion: a property, or "not NAME"')
-    scope(one)
-    one.add_argument("--list", type=limit, default=1, metavar="N|all", help="how many counterexamples to list")
+    options.scope(one)
+    options.listing(one, "counterexamples to list (default 1)")
     one.add_argument("--unneeded", action="store_true", help="find assumptions that the claim can do without")
-    one.add_argument("--save", metavar="PATH", help="save the counterexample as a model document")
-    one.add_argument("--certificate", metavar="PATH", help="save a proof, if the claim holds")
+    path(one, "--save", metavar="PATH", help="save the counterexample as a model document")
+    path(one, "--certificate", metavar="PATH", help="save a proof, if the claim holds")
+    options.pictures(one)
 
-    one = command(
-        "audit",
-        "Which statements of the papers hold?",
-        "ja/lemma-E.5",
-        lambda a: audit(a.only, latents=a.latents, observed=a.observed, **_limits(a)),
-    )
+
+@command("ja/lemma-E.5")
+def audit(one: ArgumentParser) -> None:
+    """Which statements of the papers hold?"""
     one.add_argument("only", nargs="*", metavar="ID", help="statements to check, with their repairs (default: all)")
-    scope(one)
+    options.scope(one)
+    options.pictures(one)
 
-    one = command("recheck", "Is this saved proof valid?", "proof.zip", lambda a: recheck(a.bundle, **_limits(a)))
-    one.add_argument("bundle", metavar="certificate", help="a file that --certificate wrote")
+
+@command("proof.zip")
+def recheck(one: ArgumentParser) -> None:
+    """Is this saved proof valid?"""
+    path(one, "source", metavar="CERTIFICATE", help="a file that --certificate wrote")
+
+
+@command("examples/sprinkler.yaml --to dagitty")
+def convert(one: ArgumentParser) -> None:
+    """Write a model in another format; by default, as our own document."""
+    path(one, "source", metavar="MODEL", help=MODEL)
+    path(one, "target", nargs="?", metavar="OUT", help="where to save it; its extension gives the format")
+    path(one, "-o", "--out", metavar="PATH", help="the same as OUT")
+    one.add_argument("--to", choices=["yaml", "json", *options.GRAPH_FORMATS], help="the format to write")
+    one.add_argument("--no-numbers", dest="numbers", action="store_false", help="leave out coefficients and variances")
+    options.graph_files(one)
+
+
+@command("examples/figures/figure-1.yaml -o figure.svg")
+def draw(one: ArgumentParser) -> None:
+    """Draw a model, the dependency graphs of clique families, or how two models differ."""
+    path(one, "source", metavar="FILE", help="a model in any format, or evidence")
+    path(one, "second", nargs="?", metavar="OTHER", help="a model to set beside it")
+    one.add_argument("--answer", action="store_true", help="solve the evidence, and draw what is settled and open")
+    path(one, "-o", "--out", metavar="PATH", help="where to save it; its extension gives the format")
+    one.add_argument("--to", choices=["svg", "pdf", "png", "tikz", "tex"], help="the format (default svg)")
+    options.graph_files(one)
+
+
+@command("> causalsat.schema.json")
+def schema(one: ArgumentParser) -> None:
+    """Print the JSON Schema of our documents, for an editor to check them with."""
+    text = (Path(__file__).parents[1] / "formats/schema.json").read_text
+    one.set_defaults(run=lambda: File("json", json.dumps(json.loads(text()), indent=2).encode()))
+
+
+@command("bash > causalsat.bash")
+def completion(one: ArgumentParser) -> None:
+    """Print a script that completes commands and options in a shell."""
+
+    def script(shell: str) -> File:
+        import shtab
+
+        return File(shell, shtab.complete(parser(), shell).encode())
+
+    one.add_argument("shell", choices=["bash", "zsh", "tcsh"])
+    one.set_defaults(run=script)
+
+
+def parser(only: str | None = None) -> ArgumentParser:
+    """With a command named, only that one gets its options, which saves time."""
+    root = ArgumentParser(
+        prog="causalsat",
+        description="A checker for causal identifiability. `causalsat COMMAND --help` has an example of each command.",
+        epilog="Exit codes: 0 answered, 1 refuted or rejected, 2 bad input, 3 a limit ended the work.",
+    )
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (declare, example) in COMMANDS.items():
+        if only not in COMMANDS or only == name:
+            one = commands.add_parser(
+                name,
+                help=declare.__doc__,
+                description=declare.__doc__,
+                epilog=f"example:\n  causalsat {name} {example}",
+                formatter_class=RawDescriptionHelpFormatter,
+                argument_default=SUPPRESS,
+            )
+            one.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+            one.add_argument(
+                "--timeout", type=float, metavar="SECONDS", help="stop then, and print what is established"
+            )
+            declare(one)
     return root

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from causalsat.values.errors import InputError
 from causalsat.values.names import Edge, Names
 
 
@@ -29,6 +30,12 @@ class Knowledge:
 
     def __bool__(self) -> bool:
         return bool(self.require or self.forbid or self.tiers)
+
+    def joined(self, other: "Knowledge") -> "Knowledge":
+        if self.tiers and other.tiers:
+            raise InputError("tiers are given twice; keep one set")
+        require, forbid = sorted({*self.require, *other.require}), sorted({*self.forbid, *other.forbid})
+        return Knowledge(tuple(require), tuple(forbid), self.tiers or other.tiers)
 
     @cached_property
     def _tier_of(self) -> dict[str, int]:

@@ -96,9 +96,10 @@ def _block(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8],
     sparse = (freedom == 0) | (
         np.where(expected > 0, expected, np.inf).min(axis=(2, 3)) < LEAST_EXPECTED / np.minimum(freedom, 2)
     )
-    binary = np.outer(
-        *([len(np.unique(own[has >= 0][:ROWS_AT_ONCE])) == 2 for own, has in zip(*side)] for side in zip(ranks, bins))
-    )
+    two_valued = [
+        [len(np.unique(own[has >= 0][:ROWS_AT_ONCE])) == 2 for own, has in zip(*side)] for side in zip(ranks, bins)
+    ]
+    binary = np.outer(two_valued[0], two_valued[1])
     found = np.where(sparse | binary, monotone, np.minimum(1, 2 * np.minimum(binned, monotone)))
     # Where both columns are mostly one value, no approximation holds, so Fisher's exact test takes over.
     lopsided = np.maximum(*(np.minimum(own[..., 0], own[..., 1]) for own in (across, down))) < rows / 4

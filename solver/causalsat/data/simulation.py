@@ -37,6 +37,9 @@ class Samples(Shown):
     tables: tuple[Table, ...]
     targets: tuple[Names, ...] | None = None
 
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(max_rows=10)
+
     def to_frame(self) -> pd.DataFrame:
         """All in one, with the column `environment`, and `intervened` for experiments. `solve` reads it."""
         import pandas as pd

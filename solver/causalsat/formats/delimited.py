@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from causalsat.values.errors import InputError
 
@@ -25,8 +26,34 @@ def cells_of(line: str, separator: str) -> list[str]:
 def separator_of(lines: list[str]) -> str:
     """The one that most of these lines have, outside quotes."""
     filled = [line for line in lines if line.strip() and not line.startswith("#")]
-    split = {sign: sum(len(cells_of(line, sign)) > 1 for line in filled) for sign in SEPARATORS}
+    unquoted = [re.sub(r'"[^"]*"', "x", line).strip(" ") for line in filled]
+    split = {sign: sum(sign in line for line in unquoted) for sign in SEPARATORS}
     return next((sign for sign in SEPARATORS if 2 * split[sign] > len(filled)), ",")
+
+
+def rows_of(text: str) -> list[tuple[int, list[str]]]:
+    """Each row that is not empty, with the number of its line."""
+    lines = text.split("\n")
+    separator = separator_of([line.rstrip("\r") for line in lines[:_LINES]])
+    rows = ((number, cells_of(line.rstrip("\r"), separator)) for number, line in enumerate(lines, 1) if line[:1] != "#")
+    return [(number, row) for number, row in rows if any(row)]
+
+
+def guarded(name: str) -> str:
+    """A space keeps a spreadsheet from running the name as a formula, and our readers drop it."""
+    return f" {name}" if name.startswith(("=", "+", "-", "@")) else name
+
+
+def as_csv(rows: Iterable[Sequence[str]], names: int) -> str:
+    """The first row holds names, and so do so many of the first columns."""
+
+    def cell(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"' if re.search(r'[\s;|,"#]', text) else text
+
+    return "".join(
+        ",".join(cell(guarded(text) if not i or j < names else text) for j, text in enumerate(row)) + "\n"
+        for i, row in enumerate(rows)
+    )
 
 
 def layout_of(data: bytes, name: str) -> tuple[str, int, list[str]]:

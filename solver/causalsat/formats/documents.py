@@ -5,8 +5,6 @@ from importlib import import_module
 from typing import Any
 
 from causalsat.formats.entry import Entry, Origin, keyword
-from causalsat.formats.syntax import parse
-from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
 
 # For each kind: its module, and the noun in the names of its `read_` and `write_` functions.
@@ -35,14 +33,6 @@ def from_data(data: Any, origin: Origin | None = None) -> Document:
     with document.blamed():
         value: Document = _function("read", kind.word(KINDS, "kind"))(document)
     return value
-
-
-def from_text(text: str, name: str) -> Document:
-    try:
-        data = parse(text)
-    except InputError as error:
-        raise InputError(f"{name}{',' if str(error).startswith('line') else ':'} {error}") from None
-    return from_data(data, Origin(name, text))
 
 
 def to_data(value: Any) -> dict[str, Any]:

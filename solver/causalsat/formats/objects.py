@@ -14,23 +14,10 @@ def is_graph(value: object) -> bool:
 
 
 def from_graph(graph: Any) -> Document:
-    """A directed graph is a DAG or, if some nodes have the attribute `latent`, a measurement model."""
-    if not graph.is_directed():
-        return from_environments([graph])
-    latents = [node for node, latent in graph.nodes(data="latent") if latent]
-    if not latents:
-        return from_data({"kind": "dag", "nodes": list(graph), "edges": list(graph.edges())})
-    hidden = set(latents)
-    for node in graph:
-        if node not in hidden and (graph.out_degree(node) or not graph.in_degree(node)):
-            raise InputError(f"{node!r} is not marked latent, so it must have a latent parent and no child")
-    return from_data(
-        {
-            "kind": "measurement-model",
-            "latent_edges": [(u, v) for u, v in graph.edges() if v in hidden],
-            "children": {h: [x for x in graph.successors(h) if x not in hidden] for h in latents},
-        }
-    )
+    """An undirected graph is evidence, and a directed one a model."""
+    from causalsat.formats.graphs.objects import from_networkx
+
+    return from_networkx(graph).model() if graph.is_directed() else from_environments([graph])
 
 
 def from_environments(environments: Any) -> Document:

@@ -12,7 +12,7 @@ from causalsat.engine.annealing import Margin, Scale, Weights, anneal, descend
 from causalsat.engine.budget import Budget
 from causalsat.engine.optimum import Optimum, minimise
 from causalsat.engine.search import Search
-from causalsat.linear.evidence import HARD, Experiments, Premise, Statement
+from causalsat.linear.evidence import HARD, Covariance, Experiments, Premise, Statement
 from causalsat.linear.model import LinearModel
 from causalsat.linear.solving import LinearAnswer, solve
 from causalsat.linear.structure import GraphSpace, obeys
@@ -220,6 +220,22 @@ def _kept(evidence: Experiments, overruled: Iterable[Premise]) -> Experiments:
         for k, one in enumerate(evidence.experiments)
     )
     return replace(evidence, experiments=tuple(experiments))
+
+
+def best_statements(evidence: Experiments, budget: Budget) -> Experiments:
+    """Those that the best fit found by local search keeps, as hard evidence about the graph alone."""
+    fitting = _Fitting(evidence, budget)
+    fitting.search_locally(1)
+    kept = _kept(evidence, fitting.costs.overruled(fitting.state) if fitting.cost < inf else ())
+    exact = (
+        replace(
+            one,
+            effects=tuple(e for e in one.effects if not e.error),
+            covariance=Covariance() if one.covariance.samples else one.covariance,
+        )
+        for one in kept.experiments
+    )
+    return replace(kept, experiments=tuple(exact))
 
 
 def best_graph(evidence: Experiments, budget: Budget, effort: float) -> MixedGraph | None:

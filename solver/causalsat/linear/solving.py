@@ -86,6 +86,7 @@ class Why(Shown):
     models: tuple[LinearModel, ...] = ()
     conflict: Reasons | None = None
     rests_on_z3: bool = False
+    estimated: bool = False
     stopped: str | None = None
     certificate: str | None = None
     trace: Trace | None = field(default=None, repr=False, compare=False)

@@ -25,4 +25,8 @@ def printable(line: str) -> str:
 
 def render(value: Shown, form: str) -> Any:
     import_module(f"causalsat.report.{value.topic}")
+    if form == "html":
+        return import_module("causalsat.report.pages").fragment(value)
+    if form == "rows":
+        return import_module("causalsat.report.frames").edge_rows(value)
     return json_of(value) if form == "json" else "\n".join(map(printable, lines_of(value)))

@@ -102,7 +102,7 @@ def _witness_json(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _witness_line(name: str, value: Any) -> str:
+def witness_line(name: str, value: Any) -> str:
     if isinstance(value, Witness):
         return value.reason
     if isinstance(value, ConcreteModel):
@@ -122,7 +122,7 @@ def _counterexample_lines(claim: Claim, found: Counterexample, title: str) -> It
             yield from section(f"{title}: {name}, on {', '.join(model.variables)}", linear.model_lines(model))
         else:
             yield from section(f"{title}: {name}, on {', '.join(model.nodes)}", map(arrow, model.edges), "no edges")
-    yield from section("The conclusion fails where", (_witness_line(*one) for one in found.witnesses))
+    yield from section("The conclusion fails where", (witness_line(*one) for one in found.witnesses))
 
 
 def _rests_on_z3(proof: Proof) -> bool:

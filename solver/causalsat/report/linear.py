@@ -32,6 +32,7 @@ ROUNDED = (
     "Some numbers look rounded, but they were taken as exact. If they are estimates, give a covariance its `samples`, "
     "or an effect its standard error as a fourth item. If they are exact, write fractions such as 1/3."
 )
+ESTIMATED = "This is an estimate, not a proof: it takes as true the statements that the best fit found keeps."
 ON_Z3 = "Part of this rests on z3's word that some equations have no real solution, for which it gives no proof."
 
 
@@ -150,7 +151,11 @@ def _reasons_json(key: str, reasons: Reasons | None, evidence: Experiments) -> d
 
 
 def _notes(answer: LinearAnswer | Why) -> list[str]:
-    return [ROUNDED] * answer.evidence.decimals + [ON_Z3] * answer.rests_on_z3
+    return (
+        [ROUNDED] * answer.evidence.decimals
+        + [ON_Z3] * answer.rests_on_z3
+        + [ESTIMATED] * getattr(answer, "estimated", False)
+    )
 
 
 def _closing_lines(answer: LinearAnswer | Why) -> Iterator[str]:
@@ -275,6 +280,7 @@ def why_lines(answer: Why) -> Iterator[str]:
 def why_json(answer: Why) -> dict[str, Any]:
     return {
         **finding_json(answer.finding),
+        "estimate": answer.estimated,
         **_reasons_json("reasons", answer.reasons, answer.evidence),
         **_reasons_json("value_reasons", answer.value_reasons, answer.evidence),
         **_closing_json(answer),

@@ -3,16 +3,12 @@
 from typing import Any
 
 from causalsat.data.simulation import Samples
+from causalsat.formats.delimited import guarded
 from causalsat.report import json_of, lines_of
 
 
 @lines_of.register
 def samples_lines(samples: Samples) -> list[str]:
-    """A name that a spreadsheet would run as a formula gets a space before it, which the reader of tables drops."""
-
-    def guarded(text: str) -> str:
-        return f" {text}" if text.startswith(("=", "+", "-", "@")) else text
-
     frame = samples.to_frame().rename(columns=guarded)
     for label in frame.columns[: -len(samples.columns)]:
         frame[label] = frame[label].map(guarded)

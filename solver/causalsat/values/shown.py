@@ -1,7 +1,10 @@
 """Answers and models can show themselves, without depending on the layer that knows how."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Shown:
@@ -16,6 +19,15 @@ class Shown:
     def to_json(self) -> dict[str, Any]:
         """What the command line prints under `--json`, as plain dicts and lists."""
         return dict(Shown.renderer(self, "json"))
+
+    def edge_frame(self) -> "pandas.DataFrame":
+        """A row for each edge of a model, or of an answer of `solve`."""
+        import pandas
+
+        return pandas.DataFrame(Shown.renderer(self, "rows"))
+
+    def _repr_html_(self) -> str:
+        return str(Shown.renderer(self, "html"))
 
 
 class Document(Shown):

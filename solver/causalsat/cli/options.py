@@ -1,0 +1,96 @@
+"""Options that several commands share. Each one's `dest` is the name of a parameter in the Python API."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from causalsat.api.inputs import Limit
+
+GRAPH_FORMATS = ["dagitty", "tetrad", "dot", "gml", "graphml", "edges", "matrix", "lavaan"]
+READING = ("format", "convention", "columns", "drop", "by", "target_column", "intervened", "family")
+_FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f", "fish": "(__fish_complete_path)"}
+
+
+def limit(text: str) -> Limit:
+    if text != "all" and not (text.isascii() and text.isdigit()):
+        raise ArgumentTypeError(f"expected a whole number or 'all', not {text!r}")
+    return "all" if text == "all" else int(text)
+
+
+def setting(text: str) -> tuple[str, Any]:
+    """NAME, "not NAME" or NAME=VALUE."""
+    name, equals, value = (part.strip() for part in text.lower().partition("="))
+    if not equals:
+        name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
+
+
+def targets(text: str) -> tuple[str, list[str]]:
+    table, equals, names = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected TABLE=VARIABLE, not {text!r}")
+    return table, [name.strip() for name in names.split(",") if name.strip()]
+
+
+def path(one: Any, *names: str, **settings: Any) -> None:
+    one.add_argument(*names, **settings).complete = _FILES
+
+
+def graph_files(one: ArgumentParser) -> None:
+    group = one.add_argument_group("for other tools' graph files")
+    group.add_argument("--format", choices=GRAPH_FORMATS, help="default: told from the extension or the first lines")
+    group.add_argument(
+        "--convention",
+        choices=["rows", "columns", "lingam", "gcastle", "pcalg", "pcalg-pag", "causal-learn"],
+        help="of an adjacency matrix: which are the causes, or whose it is",
+    )
+
+
+def evidence(one: ArgumentParser, what: str) -> None:
+    path(one, "source", nargs="+", metavar="FILE", help=f"{what}, or tables; - is standard input")
+    table_layout(one)
+
+
+def table_layout(one: ArgumentParser) -> None:
+    add = one.add_argument_group("for tables without a document").add_argument
+    add("--columns", nargs="+", metavar="NAME", help="use only these")
+    add("--drop", nargs="+", metavar="NAME", help="leave these out")
+    add("--by", metavar="COLUMN", help="it names each row's environment (default: environment)")
+    add("--target-column", metavar="COLUMN", help="it names each row's targets (default: intervened)")
+    add("--intervened", type=targets, nargs="+", action="extend", metavar="TABLE=X,Y", help="a table's targets")
+    add("--family", choices=["measurement", "linear"], help="default: linear if targets are named")
+
+
+def tests(one: ArgumentParser) -> Any:
+    group = one.add_argument_group("for data")
+    group.add_argument("--test", choices=["rank", "chatterjee"], help="for clique families (default rank)")
+    group.add_argument("--level", type=float, help="of the tests (default 0.01)")
+    group.add_argument("--max-given", type=int, metavar="N", help="the most given variables in a statement")
+    return group
+
+
+def assumptions(one: ArgumentParser) -> None:
+    one.add_argument("--assume", type=setting, action="append", metavar="NAME", help='NAME, "not NAME" or NAME=VALUE')
+    knowledge(one)
+
+
+def knowledge(one: Any) -> None:
+    path(one, "--knowledge", metavar="FILE", help="tiers and required and forbidden edges, in Tetrad's format")
+
+
+def design(one: ArgumentParser) -> None:
+    default = "default: no intervention, and one on each variable"
+    path(one, "--experiments", metavar="FILE", help=f"for a linear model: a document that lists them ({default})")
+
+
+def listing(one: ArgumentParser, what: str) -> None:
+    one.add_argument("--list", dest="limit", type=limit, metavar="N|all", help=f"how many {what}")
+
+
+def scope(one: ArgumentParser) -> None:
+    one.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")
+    one.add_argument("--observed", type=int, metavar="N", help="the most observed variables (default: any number)")
+
+
+def pictures(one: ArgumentParser) -> None:
+    path(one, "--picture", metavar="PATH", help="also draw the answer, as .svg, .pdf, .png, .tikz or .tex")
+    path(one, "--report", metavar="PATH", help="also save it as one HTML page")

@@ -1,0 +1,136 @@
+"""A graph as a file has it, before it is taken as a model of one family."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from causalsat.dag.model import Dag
+from causalsat.formats.entry import Entry, Origin
+from causalsat.linear.model import LinearModel
+from causalsat.measurement.model import MeasurementModel
+from causalsat.values.errors import InputError
+from causalsat.values.names import Edge, in_natural_order, natural
+from causalsat.values.numbers import Number, number_text
+from causalsat.values.shown import Document
+
+MAX_EDGES = 2_000_000
+
+
+@dataclass
+class Diagram:
+    """`nodes` says of each whether it is latent. A confounded pair is in natural order."""
+
+    nodes: dict[str, bool] = field(default_factory=dict)
+    directed: dict[Edge, Number | None] = field(default_factory=dict)
+    confounded: dict[Edge, Number | None] = field(default_factory=dict)
+    variances: dict[str, Number] = field(default_factory=dict)
+
+    def node(self, name: Any, *, latent: bool = False, variance: Any = None) -> str:
+        text = Entry(name, Origin()).name()
+        self.nodes[text] = latent or self.nodes.get(text, False)
+        if variance is not None and (value := Entry(variance, Origin()).number()) != 1:
+            self.variances[text] = value
+        return text
+
+    def edge(self, u: Any, mark: str, v: Any, number: Any = None) -> None:
+        """The mark is "->", "<-" or "<->". A number of 0 means no edge."""
+        u, v, value = self.node(u), self.node(v), None if number is None else Entry(number, Origin()).number()
+        if mark not in ("->", "<-", "<->"):
+            kind = "a circle, as in a PAG" if "o" in mark or "@" in mark else "no direction, as in a CPDAG"
+            raise InputError(
+                f"the edge {u} {mark} {v} has {kind}. "
+                "That stands for a class of graphs, which causalsat does not model; give one member"
+            )
+        if value == 0:
+            return
+        if u == v:
+            raise InputError(f"{u} {mark} {v} joins a node to itself, which no model here can hold")
+        edges = self.confounded if mark == "<->" else self.directed
+        turned = mark == "<-" or (mark == "<->" and natural(v) < natural(u))
+        if edges.setdefault((v, u) if turned else (u, v), value) != value:
+            raise InputError(f"{u} {mark} {v} stands twice, with different numbers")
+        if len(edges) > MAX_EDGES:
+            raise InputError(f"the graph has more than the limit of {MAX_EDGES:,} edges")
+
+    def edges(self) -> Iterator[tuple[str, str, str, str | None]]:
+        """(u, mark, v, its number as text)."""
+        for mark, own in ("->", self.directed), ("<->", self.confounded):
+            for u, v in sorted(own, key=lambda edge: (natural(edge[0]), natural(edge[1]))):
+                yield u, mark, v, None if own[u, v] is None else number_text(own[u, v])
+
+    def names(self) -> Iterator[tuple[str, bool, str | None]]:
+        """(name, latent, its error variance as text)."""
+        for name in in_natural_order(self.nodes):
+            yield name, self.nodes[name], number_text(self.variances[name]) if name in self.variances else None
+
+    @property
+    def has_numbers(self) -> bool:
+        return bool(self.variances) or any(
+            value is not None for value in (*self.directed.values(), *self.confounded.values())
+        )
+
+    def without_numbers(self) -> Diagram:
+        return Diagram(self.nodes, dict.fromkeys(self.directed), dict.fromkeys(self.confounded))
+
+    def parts(self) -> Iterator[tuple[str, Diagram]]:
+        """Ever more of it, each with what it adds."""
+        yield from (
+            (f"the name {name!r}", Diagram({name: False, "zz": False}, {(name, "zz"): None}))
+            for name in self.nodes
+            if name != "zz"
+        )
+        plain = Diagram(dict.fromkeys(self.nodes, False), dict.fromkeys(self.directed))
+        yield "these directed edges", plain
+        yield (
+            "confounding"
+            + " beside a directed edge" * any({e, e[::-1]} & self.directed.keys() for e in self.confounded),
+            replace(plain, confounded=dict.fromkeys(self.confounded)),
+        )
+        yield "these latent marks", self.without_numbers()
+        yield "these numbers; --no-numbers leaves them out", self
+
+    @classmethod
+    def of(cls, model: Document) -> Diagram:
+        if isinstance(model, Dag):
+            return cls(dict.fromkeys(model.nodes, False), dict.fromkeys(model.edges))
+        if isinstance(model, LinearModel):
+            return cls(
+                dict.fromkeys(model.variables, False), dict(model.edges), dict(model.confounded), dict(model.variances)
+            )
+        if isinstance(model, MeasurementModel):
+            edges = [*model.latent_edges, *((h, x) for h, own in model.children.items() for x in own)]
+            return cls(dict.fromkeys(model.latents, True) | dict.fromkeys(model.observed, False), dict.fromkeys(edges))
+        raise InputError(f"a graph file holds a model, not a document of kind {model.kind}")
+
+    def model(self) -> Document:
+        """A measurement model if it has latents, a DAG if it is no more than that, and otherwise a linear model."""
+        if any(self.nodes.values()):
+            return self._measurement_model()
+        linear = LinearModel(self.nodes, self.directed, self.confounded, self.variances)
+        try:
+            return linear if self.confounded or self.has_numbers else Dag(self.nodes, self.directed)
+        except InputError:  # a cycle
+            return linear
+
+    def _measurement_model(self) -> MeasurementModel:
+        latent, caused = self.nodes, {v for _, v in self.directed}
+        faults = [
+            *(f"{u!r} is not marked latent, yet it causes {v!r}" for u, v in self.directed if not latent[u]),
+            *(
+                f"{x!r} is not marked latent, yet it has no latent parent"
+                for x in latent
+                if not latent[x] and x not in caused
+            ),
+            *(f"it has the confounding {u} <-> {v}" for u, v in self.confounded),
+            *["it has numbers"] * self.has_numbers,
+        ]
+        if faults:
+            raise InputError(
+                f"causalsat models latent nodes only in a measurement model, and this is not one: {faults[0]}"
+            )
+        children: dict[str, list[str]] = {h: [] for h in latent if latent[h]}
+        for u, v in self.directed:
+            children[u] += [] if latent[v] else [v]
+        return MeasurementModel(children, [(u, v) for u, v in self.directed if latent[v]])

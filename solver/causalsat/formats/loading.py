@@ -1,0 +1,44 @@
+"""The text of a file in any format but a table, as a model or as evidence."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from causalsat.formats.detection import COVARIANCE, DOCUMENT, KNOWLEDGE
+from causalsat.formats.documents import from_data
+from causalsat.formats.entry import Origin, PlacedError
+from causalsat.formats.syntax import parse
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Document
+
+
+@contextmanager
+def in_file(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error, PlacedError) and str(error).startswith(name):
+            raise
+        raise PlacedError(f"{name}{',' if str(error).startswith('line') else ':'} {error}") from None
+
+
+def knowledge_document(text: str, variables: Sequence[str] | None) -> dict[str, Any]:
+    """Experiments, none as yet, with what a knowledge file of Tetrad's says."""
+    from causalsat.formats.graphs.tetrad import read_knowledge
+
+    keys = read_knowledge(text, None if variables is None else list(variables))
+    named = dict.fromkeys(name for groups in keys.values() for group in groups for name in group)
+    return {"kind": "experiments", "variables": list(variables or named), "experiments": [], **keys}
+
+
+def from_text(text: str, name: str, form: str, convention: str | None = None) -> Document:
+    with in_file(name):
+        if form == DOCUMENT:
+            return from_data(parse(text), Origin(name, text))
+        from causalsat.formats.graphs import read_diagram, tetrad
+
+        if form in (KNOWLEDGE, COVARIANCE):
+            return from_data(
+                knowledge_document(text, None) if form == KNOWLEDGE else tetrad.read_covariance(text), Origin(name)
+            )
+        return read_diagram(text, form, convention).model()

@@ -1,0 +1,32 @@
+"""The edges of a model or an answer, as rows."""
+
+from typing import Any, cast
+
+from causalsat.formats.graphs.diagram import Diagram
+from causalsat.values.shown import Document, Shown
+
+_TYPES = {"->": "directed", "<->": "confounded", "--": "either direction"}
+
+
+def edge_rows(value: Shown) -> list[dict[str, Any]]:
+    """Each has at least from, to, type and status."""
+    if isinstance(value, Document):
+        edges = Diagram.of(value).edges() if value.kind.endswith(("model", "dag")) else ()
+        return [{"from": u, "to": v, "type": _TYPES[mark], "status": "present", "value": x} for u, mark, v, x in edges]
+    found, answer = value.to_json(), cast(Any, value)
+    if "links" in found:
+        from causalsat.report.pictures.scenes import latent_links
+
+        trust = {(one["from"], one["to"]): one for one in found.get("margins", ())}
+        return [
+            {"from": u, "to": v, "type": _TYPES[mark], "status": style.replace("plain", "present")}
+            | {key: trust.get((u, v), trust.get((v, u), {})).get(key) for key in ("margin", "frequency") if trust}
+            for u, mark, v, style, _ in latent_links(answer.fit.best if "estimate" in found else answer)
+        ]
+    rows = found.get("edges", [])
+    for row in rows:
+        del row["determined"]
+        if "estimate" in row:
+            own = row.pop("estimate") or {"value": None, "interval": [None, None]}
+            row |= {"estimate": own["value"], "low": own["interval"][0], "high": own["interval"][1]}
+    return list(rows)

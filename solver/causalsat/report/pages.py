@@ -1,0 +1,146 @@
+"""Answers as HTML: a fragment for a notebook, and a page that needs no other file."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from typing import Any
+
+from causalsat.claims.proving import Proofs
+from causalsat.report import printable
+from causalsat.report.frames import edge_rows
+from causalsat.report.pictures.output import rendered
+from causalsat.report.pictures.scenes import Scene, scene_of
+from causalsat.values.errors import InputError
+from causalsat.values.shown import Document, Shown
+
+MAX_ROWS, MAX_MODELS = 200, 100
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin-top: 2rem }
+pre { background: #f5f5f5; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere; font-size: .85rem }
+figure { margin: 1rem 0 } svg { max-width: 100%; height: auto }
+table { border-collapse: collapse } th, td { text-align: left; padding: .15rem .8rem; border-bottom: 1px solid #ddd }
+button { font: inherit; padding: .2rem .8rem } summary { cursor: pointer }
+"""
+_SCRIPT = """
+const pages = [...document.querySelectorAll(".model")];
+let shown = 0;
+function turn(step) {
+  shown = (shown + step + pages.length) % pages.length;
+  pages.forEach((page, i) => { page.hidden = i !== shown; });
+}
+if (pages.length > 1) {
+  document.getElementById("pager").hidden = false;
+  document.getElementById("previous").onclick = () => turn(-1);
+  document.getElementById("next").onclick = () => turn(1);
+  turn(0);
+}
+"""
+
+
+def _tag(name: str, text: object) -> str:
+    return f"<{name}>{escape(str(text))}</{name}>"
+
+
+def _figure(value: Any) -> str:
+    """Nothing if the value has no picture, and the reason if it cannot be drawn."""
+    try:
+        scene: Scene = scene_of(value)
+    except InputError:
+        return ""
+    try:
+        svg = rendered(scene, "svg").decode()
+    except InputError as error:
+        return _tag("p", error)
+    return f'<figure role="img" aria-label="{escape(scene.caption or "a graph")}">{svg[svg.index("<svg") :]}</figure>'
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    def cell(value: Any) -> str:
+        return "" if value is None else f"{value:.3g}" if isinstance(value, float) else printable(str(value))
+
+    keys = [key for key in (rows[0] if rows else ()) if any(row[key] is not None for row in rows)]
+    lines = [
+        [_tag("th", key) for key in keys],
+        *([_tag("td", cell(row[key])) for key in keys] for row in rows[:MAX_ROWS]),
+    ]
+    more = _tag("p", f"... and {len(rows) - MAX_ROWS:,} more") * (len(rows) > MAX_ROWS)
+    return f"<table>{''.join('<tr>' + ''.join(line) + '</tr>' for line in lines)}</table>{more}" * bool(rows)
+
+
+def _edges(value: Shown) -> str:
+    return _table([row for row in edge_rows(value) if row["status"] != "absent"])
+
+
+def _folded(title: str, content: str) -> str:
+    return f"<details>{_tag('summary', title)}{content}</details>" * bool(content)
+
+
+def _paragraphs(text: str) -> list[str]:
+    return text.split("\n\n")
+
+
+def _scope(text: str) -> str:
+    return "".join(_tag("pre", part) for part in _paragraphs(text) if part.startswith(("Scope", "Claim about")))
+
+
+def fragment(value: Shown) -> str:
+    text, figure = str(value), _figure(value)
+    if isinstance(value, Document) or not figure:
+        return figure + (_folded("The document", _tag("pre", text)) if figure else _tag("pre", text))
+    opening = "<br>".join(map(escape, _paragraphs(text)[0].split("\n")))
+    return f"<p>{opening}</p>{figure}{_edges(value)}{_scope(text)}{_folded('The whole answer', _tag('pre', text))}"
+
+
+def _pager(pages: Iterable[tuple[str, str]]) -> Iterator[str]:
+    yield '<p id="pager" hidden><button id="previous">Previous</button> <button id="next">Next</button></p>'
+    yield from (f'<section class="model">{_tag("h3", title)}{content}</section>' for title, content in pages)
+
+
+def _claim_sections(proofs: Proofs) -> Iterator[str]:
+    from causalsat.report.claims import scope_json
+
+    yield _tag(
+        "h1",
+        "Audit of the papers"
+        if proofs.is_audit
+        else str(proofs.proofs[0]).split("\n")[0]
+        if len(proofs.proofs) == 1
+        else "Claims",
+    )
+    rows = [
+        {"claim": one.claim.name, "verdict": one.verdict, "scope": scope_json(one.claim)["text"]}
+        for one in proofs.proofs
+    ]
+    ordered = sorted(proofs.proofs, key=lambda one: not one.counterexamples)
+    yield from _pager((f"{one.claim.name}: {one.verdict}", _figure(one) + _tag("pre", one)) for one in ordered)
+    yield _tag("h2", "Verdicts") + _table(rows)
+    yield _table([{"not checked": name, "because": reason} for name, reason in proofs.omitted])
+
+
+def _answer_sections(answer: Any) -> Iterator[str]:
+    text, models = str(answer), getattr(answer, "models", ())[:MAX_MODELS]
+    verdict, *notes = _paragraphs(text)[0].split("\n")
+    yield _tag("h1", verdict) + "".join(_tag("p", note) for note in notes) + _figure(answer) + _edges(answer)
+    yield _tag("h2", "Assumptions") + _scope(text)
+    if models:
+        yield _tag("h2", "Models")
+        yield from _pager((f"Model {k} of {len(models)} shown", fragment(model)) for k, model in enumerate(models, 1))
+    yield _tag("h2", "In full") + _tag("pre", text)
+
+
+def page(answer: Shown, command: str) -> str:
+    from importlib.metadata import version
+
+    answer = Proofs((answer,)) if hasattr(answer, "claim") else answer  # type: ignore[arg-type]
+    sections = _claim_sections(answer) if isinstance(answer, Proofs) else _answer_sections(answer)
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width">',
+            f"<title>causalsat report</title><style>{_STYLE}</style></head><body>",
+            *sections,
+            (_tag("h2", "To reproduce it") + _tag("pre", printable(command))) * bool(command),
+            _tag("p", f"Made by causalsat {version('causalsat')}."),
+            f"<script>{_SCRIPT}</script></body></html>\n",
+        ]
+    )

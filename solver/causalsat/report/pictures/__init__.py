@@ -1,0 +1,1 @@
+"""Pictures: what to show (`scenes`), where (`layout`), and in which format (`output`)."""

@@ -1,0 +1,101 @@
+"""A laid-out picture as SVG, PDF or PNG, by Graphviz, or as TikZ."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from causalsat.formats.graphs.dot import graphviz, label
+from causalsat.report import printable
+from causalsat.report.pictures.layout import DEFAULTS, Layout, PlacedLink, Point, heads, layout_of, shape
+from causalsat.report.pictures.scenes import HIDDEN, MARKED, OPEN, PLAIN, UNKNOWN, Scene
+
+FORMATS = ("svg", "pdf", "png", "tikz", "tex")
+MAX_PIXELS = 8000
+_DOT_LINES = {
+    PLAIN: ("solid", "penwidth=1.1"),
+    OPEN: ("dashed", 'penwidth=0.8, color="#666666", arrowhead=empty, arrowtail=empty'),
+    UNKNOWN: ("dotted", 'penwidth=1, color="#666666", arrowhead=empty, arrowtail=empty'),
+    MARKED: ("solid", 'penwidth=2.8, color="#b2182b"'),
+}
+_TIKZ_STYLES = r"""\begin{tikzpicture}[x=1pt, y=1pt, >=latex, font=\small,
+  observed/.style={draw, fill=white, minimum height=20pt, minimum width=24pt},
+  latent/.style={observed, rounded corners=10pt, fill=black!10},
+  plain/.style={}, open/.style={dashed, draw=black!60}, unknown/.style={dotted, draw=black!60},
+  marked/.style={line width=2pt, draw=red!70!black}]"""
+_TEX = {c: "\\" + c for c in "#$%&_{}"} | {c: rf"{{\ttfamily\char{ord(c)}}}" for c in '\\^~"`'} | {
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "-": "{-}", "'": "{'}",
+}  # fmt: skip
+
+
+def _dot(layout: Layout) -> Iterator[str]:
+    def xy(point: Point) -> str:
+        return f"{point.real:.2f},{point.imag:.2f}"
+
+    yield "digraph {" + DEFAULTS
+    for i, (node, at) in enumerate(layout.nodes):
+        line, rest = _DOT_LINES.get(node.style, ("invis", "penwidth=0"))
+        fill = "#e4e4e4" if node.latent else "white"
+        yield f'n{i} [{shape(node)}, pos="{xy(at)}", style="filled,{line}", fillcolor="{fill}", {rest}];'
+    for link, (u, v), curve, tips, label_at in layout.links:
+        line, rest = _DOT_LINES[link.style]
+        route = " ".join([*(f"{end},{xy(tip)}" for end, tip in sorted(tips.items(), reverse=True)), *map(xy, curve)])
+        text = f', label={label(link.label)}, lp="{xy(label_at)}"' * bool(link.label)
+        yield f'n{u} -> n{v} [pos="{route}", {heads(link)}, style={line}, {rest}{text}];'
+    for i, (text, at) in enumerate(layout.texts):
+        yield f't{i} [shape=plain, fontsize=11, label={label(printable(text))}, pos="{xy(at)}"];'
+    yield "}"
+
+
+def _tex(text: str) -> str:
+    def character(c: str) -> str:
+        greek = re.fullmatch("GREEK SMALL LETTER ([A-Z]+)", unicodedata.name(c, ""))
+        return (
+            f"$\\{greek[1].lower().replace('lamda', 'lambda')}$" if greek and greek[1] != "OMICRON" else _TEX.get(c, c)
+        )
+
+    return "".join(map(character, printable(text)))
+
+
+def _at(point: Point) -> str:
+    return f"({point.real:.0f},{point.imag:.0f})"
+
+
+def _route(placed: PlacedLink, layout: Layout) -> str:
+    """It joins the nodes by name, so it follows when they are moved."""
+    (u, v), curve = placed.ends, placed.curve
+    start, way = layout.nodes[u].at, layout.nodes[v].at - layout.nodes[u].at
+    if all(abs(((point - start) / way).imag * abs(way)) < 3 for point in curve):
+        return f"(n{u}) -- (n{v})"
+    stops = [*map(_at, curve[3:-1:3]), f"(n{v})"]
+    return f"(n{u})" + "".join(
+        f" .. controls {_at(a)} and {_at(b)} .. {stop}" for a, b, stop in zip(curve[1::3], curve[2::3], stops)
+    )
+
+
+def _tikz(layout: Layout) -> Iterator[str]:
+    yield _TIKZ_STYLES
+    for i, (node, at) in enumerate(layout.nodes):
+        if node.style != HIDDEN:
+            kind = "latent" if node.latent else "observed"
+            yield rf"  \node[{kind}, {node.style}] (n{i}) at {_at(at)} {{{_tex(node.name)}}};"
+    for placed in layout.links:
+        yield rf"  \draw[{placed.link.mark.replace('--', '-')}, {placed.link.style}] {_route(placed, layout)};"
+        yield from [rf"  \node[font=\footnotesize] at {_at(placed.label_at)} {{{_tex(placed.link.label)}}};"] * bool(
+            placed.link.label
+        )
+    yield from (rf"  \node at {_at(at)} {{{_tex(text)}}};" for text, at in layout.texts)
+    yield r"\end{tikzpicture}"
+
+
+def rendered(scene: Scene, form: str) -> bytes:
+    """ "tikz" is a picture to put in a document, and "tex" is a document."""
+    layout = layout_of(scene)
+    if form in ("tikz", "tex"):
+        opening = [r"\documentclass[tikz, border=4pt]{standalone}", r"\begin{document}"] * (form == "tex")
+        return "\n".join([*opening, *_tikz(layout), *[r"\end{document}"] * (form == "tex"), ""]).encode()
+    extent = max(max(abs(one.at.real), abs(one.at.imag)) for one in layout.nodes) * 2 + 100
+    with graphviz("A picture") as module:
+        graph = module.AGraph().from_string("\n".join(_dot(layout)))
+        graph.graph_attr["dpi"] = min(200, 72 * MAX_PIXELS / extent) if form == "png" else 72
+        data: bytes = graph.draw(format=form, prog="nop2")
+    return re.sub(rb"(?s)<title>.*?</title>\n?|<!--.*?-->\n?", b"", data) if form == "svg" else data

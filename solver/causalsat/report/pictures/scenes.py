@@ -1,0 +1,255 @@
+"""What a picture of each value shows. Meaning lies in shapes and lines, never in colour alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import singledispatch
+from typing import Any, NamedTuple
+
+from causalsat.claims.concrete import ConcreteSets
+from causalsat.claims.proving import Proof, Proofs
+from causalsat.dag.checking import DagCheck
+from causalsat.data.estimating import Estimate
+from causalsat.formats.graphs.diagram import Diagram
+from causalsat.linear.solving import Finding, LinearAnswer, Why
+from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.measurement.nearest import thresholded
+from causalsat.measurement.properties import Witness
+from causalsat.measurement.solving import MeasurementAnswer
+from causalsat.measurement.weighted import WeightedFamilies
+from causalsat.report.claims import witness_line
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names
+from causalsat.values.numbers import number_text, parse_number
+from causalsat.values.shown import Document
+from causalsat_encodings.formula import label_of
+
+# The styles of nodes and links. A hidden one is not drawn, but keeps its place.
+PLAIN, OPEN, UNKNOWN, MARKED, HIDDEN = "plain", "open", "unknown", "marked", "hidden"
+STYLES = {"present": PLAIN, "open": OPEN, "unknown": UNKNOWN}
+
+
+class Node(NamedTuple):
+    name: str
+    latent: bool = False
+    style: str = PLAIN
+
+
+class Link(NamedTuple):
+    u: str
+    mark: str  # "->", "<->" or "--"
+    v: str
+    style: str = PLAIN
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Its nodes stand on a circle if it is `round`, and otherwise in layers, with causes above."""
+
+    nodes: tuple[Node, ...]
+    links: tuple[Link, ...]
+    title: str = ""
+    round: bool = False
+
+
+class Scene(NamedTuple):
+    panels: Sequence[Panel]
+    caption: str = ""
+
+
+def _short(text: str | None) -> str:
+    return text or "" if len(text or "") < 8 else f"{float(parse_number(text or '')):.3g}"
+
+
+def panel_of(model: Any, title: str = "") -> Panel:
+    diagram = model if isinstance(model, Diagram) else Diagram.of(model)
+    links = (Link(u, mark, v, label=_short(number)) for u, mark, v, number in diagram.edges())
+    return Panel(tuple(Node(name, latent) for name, latent, _ in diagram.names()), tuple(links), title)
+
+
+def _as_first_names_them(first: Any, second: Any) -> Any:
+    """A latent is known by its children, so the second model takes the first one's name for it where it can."""
+    if not getattr(first, "kind", "") == getattr(second, "kind", "") == "measurement-model":
+        return second
+    by_children = {own: h for h, own in first.children.items()}
+    names = {h: by_children.pop(own, h) for h, own in second.children.items()}
+    return (
+        second.renamed(names)
+        if len({*names.values(), *second.observed}) == len(names) + len(second.observed)
+        else second
+    )
+
+
+def difference(first: Any, second: Any, titles: Sequence[str] = ("first", "second")) -> Scene:
+    """Both have the same layout, because each keeps a place for what only the other has."""
+    panels = [panel_of(first, titles[0]), panel_of(_as_first_names_them(first, second), titles[1])]
+    nodes = {node.name: node for panel in panels for node in panel.nodes}
+    links = {link[:3]: link for panel in panels for link in panel.links}
+
+    def style(part: Any, own: Panel) -> str:
+        shared = all(part in (*panel.nodes, *panel.links) for panel in panels)
+        return HIDDEN if part is None else PLAIN if shared else MARKED
+
+    def marked(panel: Panel) -> Panel:
+        own: dict[Any, Any] = {node.name: node for node in panel.nodes} | {link[:3]: link for link in panel.links}
+        return replace(
+            panel,
+            nodes=tuple(own.get(key, node)._replace(style=style(own.get(key), panel)) for key, node in nodes.items()),
+            links=tuple(own.get(key, link)._replace(style=style(own.get(key), panel)) for key, link in links.items()),
+        )
+
+    return Scene(list(map(marked, panels)), "Bold: where the two differ.")
+
+
+@singledispatch
+def scene_of(value: Any, among: str = "model") -> Scene:
+    if hasattr(value, "tables") and value.kind == "clique-families":
+        return scene_of(value.evidence())
+    if isinstance(value, Diagram) or (isinstance(value, Document) and value.kind != "experiments"):
+        return Scene([panel_of(value)])
+    if hasattr(value, "model"):
+        return scene_of(value.model)
+    what = (
+        "experiments; --answer draws what they settle" if isinstance(value, Document) else f"a {type(value).__name__}"
+    )
+    raise InputError(f"there is no picture of {what}")
+
+
+def _dependency_graphs(observed: Names, environments: Iterable[Any], names: Iterable[str | None]) -> Scene:
+    panels = [
+        Panel(
+            tuple(map(Node, observed)),
+            tuple(Link(x, "--", y) for x, y in one.edges),
+            name or f"environment {k}",
+            round=True,
+        )
+        for k, (one, name) in enumerate(zip(environments, names), 1)
+    ]
+    return Scene(panels, "A line joins variables that depend on each other.")
+
+
+@scene_of.register
+def _(evidence: CliqueFamilies) -> Scene:
+    return _dependency_graphs(evidence.observed, evidence.environments, (one.name for one in evidence.environments))
+
+
+@scene_of.register
+def _(evidence: WeightedFamilies) -> Scene:
+    return _dependency_graphs(evidence.observed, thresholded(evidence), (one.name for one in evidence.environments))
+
+
+def _caption(panel: Panel, among: str) -> str:
+    styles = {node.style for node in panel.nodes} | {link.style for link in panel.links}
+    meanings = {PLAIN: f"Solid: in every {among}.", OPEN: "Dashed: open.", UNKNOWN: "Dotted: not decided."}
+    heads = {"--": "No arrowhead: the direction is open.", "<->": "Two arrowheads: a hidden common cause."}
+    used = [text for style, text in meanings.items() if style in styles]
+    return " ".join(used + [text for mark, text in heads.items() if any(link.mark == mark for link in panel.links)])
+
+
+def latent_links(answer: MeasurementAnswer) -> Iterator[Link]:
+    for one in answer.links:
+        (a, b), ways = one.latents, (one.forward != "absent", one.backward != "absent")
+        yield Link(*((a, "--", b) if all(ways) else (a, "->", b) if ways[0] else (b, "->", a)), STYLES[one.adjacent])
+    yield from (Link(one.name, "->", x, STYLES[one.status]) for one in answer.latents for x in one.children)
+
+
+@scene_of.register
+def _(answer: MeasurementAnswer, among: str = "model") -> Scene:
+    if not answer.models:
+        raise InputError(f"there is no model to draw: the answer is {answer.verdict}")
+    if not answer.latents:
+        return Scene([panel_of(answer.models[0])], "One model that fits.")
+    nodes = (
+        *(Node(one.name, True, STYLES[one.status]) for one in answer.latents),
+        *map(Node, answer.models[0].observed),
+    )
+    panel = Panel(nodes, tuple(latent_links(answer)))
+    return Scene([panel], _caption(panel, among))
+
+
+def _finding_link(one: Finding) -> Link:
+    label = "" if one.value is None else _short(number_text(one.value))
+    return Link(one.cause, "->" if one.type == "directed" else "<->", one.effect, STYLES[one.status], label)
+
+
+@scene_of.register
+def _(answer: LinearAnswer, among: str = "model") -> Scene:
+    if answer.verdict == "inconsistent":
+        raise InputError("there is no model to draw: the answer is inconsistent")
+    links = tuple(_finding_link(one) for one in answer.edges if one.status != "absent")
+    nodes = tuple(map(Node, answer.evidence.variables))
+    panel = Panel(nodes, links, round=len(links) > 1.5 * len(nodes))
+    return Scene([panel], _caption(panel, among))
+
+
+@scene_of.register
+def _(answer: Estimate) -> Scene:
+    if not answer.fit.best:
+        raise InputError("there is no model to draw: no fit was found")
+    panels, caption = scene_of(answer.fit.best, "best fit")
+    return Scene(panels, f"An estimate. {caption}")
+
+
+@scene_of.register
+def _(answer: Why) -> Scene:
+    if len(answer.models) < 2:
+        raise InputError("there is no picture of a settled edge")
+    edge = _finding_link(answer.finding)[:3]
+    panels = [panel_of(model, f"model {k}") for k, model in enumerate(answer.models, 1)]
+    marked = [
+        replace(one, links=tuple(x._replace(style=MARKED) if x[:3] == edge else x for x in one.links)) for one in panels
+    ]
+    return Scene(marked, f"Both reproduce the evidence, and they differ on {' '.join(edge)}.")
+
+
+@scene_of.register
+def _(check: DagCheck) -> Scene:
+    graph = check.isolated_essential_graph
+    links = (*(Link(u, "->", v) for u, v in graph.directed), *(Link(u, "--", v) for u, v in graph.undirected))
+    panel = Panel(tuple(map(Node, graph.nodes)), links)
+    return Scene([panel], _caption(panel, "isolated-equivalent DAG"))
+
+
+def _named_by(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    parts = (
+        value.details.values()
+        if isinstance(value, Witness)
+        else value.sets.values()
+        if isinstance(value, ConcreteSets)
+        else value
+    )
+    for part in parts if isinstance(value, Witness | ConcreteSets | list | tuple) else ():
+        yield from _named_by(part)
+
+
+@scene_of.register
+def _(proof: Proof) -> Scene:
+    if not proof.counterexamples:
+        raise InputError(f"there is no counterexample to draw: the verdict is {proof.verdict}")
+    found = proof.counterexamples[0]
+    named = {name for _, value in found.witnesses for name in _named_by(value)}
+    titles = [*map(label_of, proof.claim.variables), "its rival"] if len(found.with_rivals) > 1 else [""]
+    panels = (
+        difference(*found.with_rivals, titles).panels
+        if len(found.with_rivals) == 2
+        else list(map(panel_of, found.with_rivals, titles))
+    )
+    marked = [
+        replace(
+            one,
+            nodes=tuple(x._replace(style=MARKED) if x.name in named and x.style != HIDDEN else x for x in one.nodes),
+        )
+        for one in panels
+    ]
+    where = "; ".join(witness_line(*one) for one in found.witnesses)
+    captions = [f"The claim fails where {where}." * bool(where), "Bold edges differ." * (len(panels) == 2)]
+    return Scene(marked, " ".join(filter(None, captions)))
+
+
+@scene_of.register
+def _(proofs: Proofs) -> Scene:
+    if not proofs.proofs:
+        raise InputError("there is no counterexample to draw")
+    return scene_of(next((one for one in proofs.proofs if one.counterexamples), proofs.proofs[0]))
