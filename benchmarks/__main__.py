@@ -2,26 +2,18 @@
 
 import argparse
 import compileall
+import os
 import platform
 import random
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
 
-SUITES = [
-    "startup",
-    "measurement",
-    "dags",
-    "proofs",
-    "structure",
-    "coefficients",
-    "nearest",
-    "recovery",
-    "tables",
-    "real_data",
-]
+SUITES = ["startup", "verbs", "measurement", "dags", "proofs", "structure", "coefficients", "nearest", "tables"]
+SUITES += ["real_data", "scaling", "workers", "recovery"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
@@ -29,14 +21,16 @@ parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help=
 parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="for the fresh inputs (default: random)")
 parser.add_argument("--timeout", type=float, default=120, help="seconds for each process")
 parser.add_argument("--asp", type=Path, help="hej_cyclic.pl of caus-am/sigmasep, to run on clingo")
+parser.add_argument("--peers", default=sys.executable, help="a Python that has clingo, medil and causal-learn")
 arguments = parser.parse_args()
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 for folder in ("solver", "encodings"):
     compileall.compile_dir(ROOT / folder, quiet=1)
 print(f"Python {platform.python_version()} on {platform.machine()}, seed {arguments.seed}")
 with tempfile.TemporaryDirectory() as scratch:
     for suite in arguments.suites or SUITES:
         print(f"\n## {suite}\n")
-        rng = random.Random(arguments.seed)
-        bench = Bench(Path(scratch), arguments.shared.resolve(), rng, arguments.timeout, arguments.asp)
+        places = Path(scratch), arguments.shared.resolve()
+        bench = Bench(*places, random.Random(arguments.seed), arguments.timeout, arguments.asp, arguments.peers)
         import_module(f"benchmarks.{suite}").run(bench)

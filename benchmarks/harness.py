@@ -48,6 +48,8 @@ class Bench:
     rng: random.Random
     timeout: float
     asp: Path | None
+    peers: str
+    program = sys.executable, "-m", "causalsat"
 
     def process(self, *command, cwd=None):
         launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
@@ -68,7 +70,7 @@ class Bench:
             return Run(*map(float, figures.split()), out.read(), finished=True)
 
     def causalsat(self, *arguments):
-        return self.process(sys.executable, "-m", "causalsat", *arguments, "--json")
+        return self.process(*self.program, *arguments, "--json")
 
     def python(self, code, *arguments):
         return self.process(sys.executable, "-c", code, *arguments)
@@ -79,9 +81,17 @@ class Bench:
             return self.process(sys.executable, "-B", "-c", code, *arguments, cwd=self.shared)
         return None
 
+    def peer(self, package, code, *arguments):
+        """Run code that needs another project's package; None if that is not installed."""
+        if subprocess.run(
+            [self.peers, "-c", f"import importlib.util as u; exit(not u.find_spec({package!r}))"]
+        ).returncode:
+            return None
+        return self.process(self.peers, "-c", code, *arguments)
+
     def clingo(self, document, *options):
         """Run the published ASP encoding; None if it was not given."""
-        return self.asp and self.process(sys.executable, ROOT / "benchmarks/asp.py", self.asp, document, *options)
+        return self.asp and self.process(self.peers, ROOT / "benchmarks/asp.py", self.asp, document, *options)
 
     def save(self, document, name="input.json"):
         path = self.scratch / name

@@ -12,6 +12,18 @@ print(len(rough_solve.solve(measurement.fam(parents, children, size), size)[0]))
 """
 
 
+MEDIL = """
+import contextlib, json, sys, time, numpy
+from medil.ecc_algorithms import find_clique_min_cover
+document = json.load(open(sys.argv[1]))
+members = numpy.array([[x in clique for x in document["observed"]] for clique in document["environments"][0]["cliques"]])
+start = time.perf_counter()
+with contextlib.redirect_stdout(sys.stderr):
+    find_clique_min_cover((members.T @ members).astype(int))
+print(time.perf_counter() - start)
+"""
+
+
 def random_maximal_model(rng, latents, observed, edges_per_latent=1.0):
     """Most latents have a pure child; the other variables have one to three parents."""
     names, chance = [f"H{i + 1}" for i in range(latents)], 2 * edges_per_latent / (latents - 1)
@@ -46,3 +58,28 @@ def run(bench):
     compare(bench, "stored", [model for model in stored if len(model.latents) in (20, 30)])
     compare(bench, "fresh", [random_maximal_model(bench.rng, m, 3 * m) for m in (20, 20, 20, 20, 30, 30)])
     compare(bench, "stored", [model for model in stored if len(model.latents) == 50])
+    print()
+    header(
+        "latents, observed",
+        "verdict, shared features and 10 models",
+        "medil's clique cover",
+        "of which covering",
+        "ratio",
+    )
+    for _ in range(2):
+        path = bench.save(causalsat.observe(random_maximal_model(bench.rng, 40, 200, 0)).to_json())
+        ours, peer = bench.causalsat("solve", path), bench.peer("medil", MEDIL, path)
+        row(
+            "independent: 40, 200",
+            ours,
+            peer,
+            peer and peer.finished and f"{float(peer.output):.2f} s",
+            ours.against(peer),
+        )
+    for _ in range(3):
+        ours = bench.causalsat(
+            "solve", bench.save(causalsat.observe(random_maximal_model(bench.rng, 100, 500)).to_json())
+        )
+        row(
+            "100, 500", f"{ours}: {ours.json['stopped'] or ours.json['verdict']}" if ours.finished else ours, "", "", ""
+        )

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-from importlib.util import find_spec
 
 from benchmarks.harness import header, row
 
@@ -36,9 +35,19 @@ def scored(title, run, adjacent, directed, truth):
 
 
 def settled(title, run, truth):
-    present = [edge for edge in run.json["edges"] if edge["status"] == "present"]
-    directed = [(edge["from"], edge["to"]) for edge in present if edge["type"] == "directed"]
-    scored(title, run, [(edge["from"], edge["to"]) for edge in present], directed, truth)
+    """The adjacencies of one best fit, less confounders where no best fit has an arrow, and the arrows that all best
+    fits have.
+    """
+    model, edges = run.json["models"][0], run.json["edges"]
+    directed = [
+        (edge["from"], edge["to"]) for edge in edges if (edge["type"], edge["status"]) == ("directed", "present")
+    ]
+    possible = {
+        (edge["from"], edge["to"]) for edge in edges if edge["type"] == "directed" and edge["status"] != "absent"
+    }
+    scored(
+        title, run, model["edges"] + [pair for pair in model["confounded"] if tuple(pair) in possible], directed, truth
+    )
 
 
 def run(bench):
@@ -48,10 +57,10 @@ def run(bench):
     tables = sorted((data / "sachs").glob("*.tsv"))
     truth = set(re.findall(r"(\w+) --> (\w+)", (data / "sachs/truth_20_edges.tetrad.txt").read_text()))
     targets = [f"{tables[k - 1].name}={target}" for k, target in SACHS_TARGETS.items()]
-    settled("Sachs: present in every best fit", bench.causalsat("solve", *tables, "--intervened", *targets), truth)
-    for title, own in (("the baseline", tables[:1]), ("all tables pooled", tables)) if find_spec("causallearn") else ():
-        peer = bench.python(FCI, *own)
-        scored(f"Sachs: FCI on {title}", peer, *json.loads(peer.output), truth)
+    settled("Sachs: nearest fit", bench.causalsat("solve", *tables, "--intervened", *targets), truth)
+    for title, own in ("the baseline", tables[:1]), ("all tables pooled", tables):
+        if peer := bench.peer("causallearn", FCI, *own):
+            scored(f"Sachs: FCI on {title}", peer, *json.loads(peer.output), truth)
     for k in range(1, 6):
         with open(data / f"dream4_size10/net{k}_gold.tsv") as file:
             truth = {(u, v) for u, v, there in csv.reader(file, delimiter="\t") if there == "1"}
@@ -62,7 +71,7 @@ def run(bench):
             (edge["from"], edge["to"], *edge["estimate"]["interval"]) for edge in ours.json["edges"] if edge["estimate"]
         ]
         clear = [(u, v) for u, v, low, high in intervals if low * high > 0]
-        settled(f"DREAM4 {k}: present in every best fit", ours, truth)
+        settled(f"DREAM4 {k}: nearest fit", ours, truth)
         scored(f"DREAM4 {k}: interval excludes 0", "", clear, clear, truth)
     columns = [f"x{i}" for i in range(1, 10)]
     ours = bench.causalsat(

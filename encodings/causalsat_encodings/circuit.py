@@ -5,7 +5,7 @@ built once and constants fold away, so a circuit over constants just computes.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import wraps
+from functools import cache
 from typing import Any, TypeVar, cast
 
 TRUE = 1
@@ -26,20 +26,20 @@ def constant(value: object) -> int:
     return TRUE if value else FALSE
 
 
+class _Memoized:
+    def __init__(self, method: Callable[..., Any]) -> None:
+        self._method = method
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        if instance is None:
+            return self._method
+        cached = instance.__dict__[self._method.__name__] = cache(self._method.__get__(instance, owner))
+        return cached
+
+
 def memoized(method: Method) -> Method:
-    """Cache a method's results on its instance, so that they are freed with it."""
-    key = f"_memo_{method.__name__}"
-
-    @wraps(method)
-    def cached(self: Any, *arguments: Any) -> Any:
-        try:
-            return self.__dict__[key][arguments]
-        except KeyError:
-            pass
-        result = self.__dict__.setdefault(key, {})[arguments] = method(self, *arguments)
-        return result
-
-    return cast(Method, cached)
+    """Cache a method's results on its instance, so that they are freed with it. It must not be called by `super`."""
+    return cast(Method, _Memoized(method))
 
 
 class Circuit:

@@ -11,12 +11,13 @@ A domain with no bound at all returns None. Its quantifier becomes a `Question`,
 must answer for each assignment by other means.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from itertools import repeat
 from math import prod
-from operator import itemgetter
+from operator import itemgetter, neg
 from typing import Any
 
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, constant
@@ -151,17 +152,18 @@ class Grounder:
         if k > 1 or len(domains) > 1:
             return lambda bindings: at_least(circuit, k, instances(bindings, 0))
         variable, members_of = domains[0]
+        each = _for_each(variable, body, inner)
 
         def some(bindings: Bindings) -> int:
             members = members_of(bindings)
             if members is None or callable(members):
                 return self._unexpanded(quantifier, {name: bindings[name] for name in free}, members, asserted)
             both, failures = circuit.both, []
-            for bindings[variable], member in members.items():
-                literal = both(member, inner(bindings))
-                if literal == TRUE:
-                    return TRUE
-                failures.append(-literal)
+            for member, holds in zip(members.values(), each(bindings, members)):
+                if holds != FALSE:
+                    if (literal := both(member, holds)) == TRUE:
+                        return TRUE
+                    failures.append(-literal)
             return -circuit.all(failures)
 
         return some
@@ -174,6 +176,25 @@ class Grounder:
             return self.witnessed(quantifier, bindings, self.circuit.input, asserted=True)
         self.denials.append(Denial(self.circuit.input(), quantifier, bindings))
         return self.denials[-1].literal
+
+
+def _for_each(variable: str, body: Tree, ground: Ground) -> Callable[[Bindings, Iterable[Any]], Iterable[int]]:
+    """The body's literal for each value. Most of the work is on bodies that are one atom, so those take a short cut."""
+    negated = body[0] == "not"
+    match body[1] if negated else body:
+        case ("atom", name, owner, *terms, last) if last == variable and variable not in (owner, *terms):
+
+            def atoms(bindings: Bindings, values: Iterable[Any]) -> Iterable[int]:
+                found = map(getattr(bindings[owner], name), *(repeat(bindings[term]) for term in terms), values)
+                return map(neg, found) if negated else found
+
+            return atoms
+
+    def literals(bindings: Bindings, values: Iterable[Any]) -> Iterator[int]:
+        for bindings[variable] in values:
+            yield ground(bindings)
+
+    return literals
 
 
 def _ratio(quantity: Tree, bindings: Bindings) -> Any:

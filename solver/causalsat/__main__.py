@@ -1,3 +1,3 @@
-from causalsat.cli import main
+from causalsat.cli import program
 
-raise SystemExit(main())
+program()

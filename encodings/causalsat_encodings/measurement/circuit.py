@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, permutations
 
+from causalsat_encodings.bitsets import bitset_of
 from causalsat_encodings.circuit import FALSE, TRUE, Circuit, Supply, constant, memoized
 from causalsat_encodings.dag.circuit import DagCircuit, Target, d_connections, ordered_dag, same_parents, some_prefix
 from causalsat_encodings.grounding import Guess
@@ -71,6 +72,13 @@ class ModelCircuit(DagCircuit):
     def causes(self, x: int) -> Table:
         return table((h, row[x]) for h, row in enumerate(self.rows))
 
+    @cached_property
+    def _certain_causes(self) -> list[int]:
+        return [
+            bitset_of(h for h, edge in self.causes(x).items() if edge == TRUE == self.present[h])
+            for x in range(len(self.exists))
+        ]
+
     def column(self, x: int) -> list[int]:
         return [row[x] for row in self.rows]
 
@@ -88,6 +96,8 @@ class ModelCircuit(DagCircuit):
     def dependent(self, target: Target, x: int, y: int) -> int:
         if x > y:
             return self.dependent(target, y, x)
+        if self._certain_causes[x] & self._certain_causes[y]:
+            return TRUE
         both, informed = self.circuit.both, self._informed(target, y)
         return self.circuit.any([both(edge, informed[h]) for h, edge in self.causes(x).items()])
 

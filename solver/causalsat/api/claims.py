@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from causalsat.api.inputs import Limit, as_limit
+from causalsat.api.running import running
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.files import Location, require_writable, write_whole
 from causalsat.values.errors import InputError
@@ -48,6 +49,12 @@ def _save(proof: Proof, location: Location) -> None:
         write_whole(location if number == 1 else _suffixed(location, number), text + "\n")
 
 
+def _as_data(claims: Iterable[Claim]) -> list[Any]:
+    from causalsat.formats.claims import claim_to_data
+
+    return list(map(claim_to_data, claims))
+
+
 def prove(
     claims: Claim | Iterable[Claim] | Location | None = None,
     *,
@@ -59,6 +66,9 @@ def prove(
     unneeded: bool = False,
     save: Location | None = None,
     certificate: Location | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoint: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Proof | Proofs:
@@ -67,6 +77,8 @@ def prove(
     Give a claim, several, a Python file of them, or the names of properties to `assume` and to `show`. `latents`, which
     also bounds a graph's nodes, and `observed` override the claims' own scopes. A counterexample is written to `save`,
     and a proof to `certificate`; with several claims, each claim's name is added to the file's.
+
+    Hard sizes are split among so many local `jobs`, or the workers of a Dask `scheduler`, and kept in a `checkpoint`.
     """
     from causalsat.claims import proving
     from causalsat.claims.claim import Claim, one_line_claim
@@ -98,7 +110,9 @@ def prove(
             _save(proof, path)
         return certified(proof, one, own(certificate), budget)
 
-    return run(listed[0]) if isinstance(source, Claim) else proving.Proofs(tuple(map(run, listed)))
+    budget.may_split = certificate is None
+    with running(budget, jobs, scheduler, checkpoint, lambda: _as_data(listed)):
+        return run(listed[0]) if isinstance(source, Claim) else proving.Proofs(tuple(map(run, listed)))
 
 
 def audit(
@@ -106,6 +120,9 @@ def audit(
     *,
     latents: int | None = None,
     observed: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoint: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Proofs:
@@ -129,7 +146,8 @@ def audit(
     listed = [replace(one, scope=one.scope.updated(latents, observed)) for one in every if is_wanted(one.name)]
     proving.require_provable(listed)
     omitted = tuple(entry for entry in OMITTED.items() if is_wanted(entry[0]))
-    return proving.Proofs(tuple(proving.prove(one, budget) for one in listed), omitted, is_audit=True)
+    with running(budget, jobs, scheduler, checkpoint, lambda: _as_data(listed)):
+        return proving.Proofs(proving.prove_each(listed, budget), omitted, is_audit=True)
 
 
 def recheck(certificate: Location, *, timeout: float | None = None, progress: Progress | None = None) -> Recheck:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from causalsat.api.claims import certified
 from causalsat.api.data import estimate, tested
 from causalsat.api.inputs import Limit, Source, as_limit, knowledge_in, load, wrong_kind
+from causalsat.api.running import running
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location, require_writable
@@ -78,6 +79,9 @@ def solve(
     effort: float = 1,
     bootstrap: int = 0,
     seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoint: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> MeasurementAnswer | LinearAnswer | Estimate:
@@ -90,19 +94,28 @@ def solve(
     each latent. Tables are tested by `test` at `level`, given up to `max_given` variables, and resampled `bootstrap`
     times.
 
+    Long counts and lists, and resamples, are spread over `jobs` or a Dask `scheduler`. The first keep a `checkpoint`.
+
     A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
     """
     budget = Budget(timeout, progress)
     require_writable(certificate)
     subject = _evidence("solve", evidence, assume, max_latents, knowledge)
+    budget.may_split = certificate is None
     if is_soft(subject):
+        if checkpoint is not None:
+            raise InputError("only counts, lists and proofs have a checkpoint; an estimate has none")
         options = {"test": test, "level": level, "max_given": max_given}
-        return estimate(subject, budget, options, penalty, effort, bootstrap, seed, limit=as_limit(limit), count=count)
+        with running(budget, jobs, scheduler, None, list):
+            return estimate(
+                subject, budget, options, penalty, effort, bootstrap, seed, limit=as_limit(limit), count=count
+            )
     if test or max_given is not None or penalty is not None or bootstrap:
         raise InputError("this evidence is exact, so there is nothing to test, to weigh or to resample")
-    answer: MeasurementAnswer | LinearAnswer = _solver(subject).solve(
-        subject, budget, limit=as_limit(limit), count=count or certificate is not None
-    )
+    with running(budget, jobs, scheduler, checkpoint, subject.to_json):
+        answer: MeasurementAnswer | LinearAnswer = _solver(subject).solve(
+            subject, budget, limit=as_limit(limit), count=count or certificate is not None
+        )
     return certified(answer, subject, certificate, budget)
 
 

@@ -34,6 +34,10 @@ class ConcreteDag:
     def __init__(self, dag: Dag) -> None:
         self.dag = dag
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker sends back the graphs alone, with nothing that was computed from them."""
+        return {key: value for key, value in vars(self).items() if key in ("dag", "model")}
+
     def nodes(self) -> Names:
         return self.dag.nodes
 

@@ -1,6 +1,6 @@
 """`prove`: search each size in scope for a counterexample, the smallest first."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -20,6 +20,7 @@ from causalsat_encodings.circuit import FALSE, MAX_GATES, TRUE, TooLargeError
 from causalsat_encodings.formula import ClaimError, Tree
 
 Outcome = Literal["holds", "refuted", "vacuous", "unknown"]
+LEAST_TO_SPLIT = 20_000
 QUICK_GATES = 10_000
 TIDYING_EFFORT = 10_000_000
 
@@ -128,13 +129,27 @@ def _explained(claim: Claim, models: Models, budget: Budget) -> Counterexample:
     return Counterexample(models, tuple(Evaluation(budget.check).witnesses(("not", claim.conclusion), bindings)))
 
 
+def _is_empty_by_cubes(space: Counterexamples) -> bool:
+    """One solver is the fastest on one core. It also finds any counterexample again, so that is always the same one."""
+    budget, gates = space.budget, len(space.circuit.operands)
+    if gates < LEAST_TO_SPLIT or not budget.may_split or not (budget.workers or budget.checkpoint):
+        return False
+    from causalsat.engine.cubes import is_empty
+
+    return is_empty(space, depth=max(5, gates.bit_length() - 10))
+
+
 def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
     """What is established, after each step."""
     proof = Proof(claim)
     lemmas: list[tuple[Reason, ...]] = []
+    is_traced = True
     for space in spaces(claim, budget):
         if not proof.counterexamples:
             yield (proof := replace(proof, searched=max(space.size) - 1))
+        if _is_empty_by_cubes(space):
+            is_traced = False
+            continue
         search = Search(space)
         if search.find() is None:
             lemmas.append(tuple(search.lemmas))
@@ -154,7 +169,9 @@ def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
     if example is None:
         yield replace(proof, verdict="vacuous")
     else:
-        yield replace(proof, verdict="holds", example=example, trace=Trace(tuple(lemmas), example))
+        yield replace(
+            proof, verdict="holds", example=example, trace=Trace(tuple(lemmas), example) if is_traced else None
+        )
 
 
 def _real_stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
@@ -204,3 +221,13 @@ def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool
     except ClaimError as error:
         raise InputError(f"{claim.name}: {error}") from None
     return replace(proof, stopped=budget.stopped or ("z3 could not decide it" if proof.verdict == "unknown" else None))
+
+
+def prove_each(claims: Sequence[Claim], budget: Budget) -> tuple[Proof, ...]:
+    """With workers, many claims run side by side. A few, or any with a checkpoint, are each split into cubes."""
+    if not budget.workers or budget.checkpoint or len(claims) < 8:
+        return tuple(prove(claim, budget) for claim in claims)
+    proofs: dict[int, Proof] = {}
+    with budget.guard():
+        proofs.update(budget.spread(prove, claims))
+    return tuple(proofs.get(k) or Proof(claim, stopped=budget.stopped) for k, claim in enumerate(claims))

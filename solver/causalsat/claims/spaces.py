@@ -47,6 +47,8 @@ class Counterexamples(FormulaSpace[Models]):
             variable for variable, operands in enumerate(self.circuit.operands) if variable > TRUE and not operands
         ]
         self.constraints["claim"] = self.grounder.literal(self._tree, dict(zip(claim.variables, self.structures)))
+        self.recipe = None if examples else (type(self), (claim, size))
+        self.identity = [edge for row in self.structures[0].edges_into[::-1] for edge in list(row.values())[::-1]]
 
     @classmethod
     def sizes(cls, claim: Claim) -> Iterator[Size]:

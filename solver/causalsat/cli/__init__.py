@@ -1,5 +1,6 @@
 """The command line: parse, call the Python API, print."""
 
+import gc
 import io
 import json
 import os
@@ -124,3 +125,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if given.get("json"):
             _print(json.dumps({"verdict": "unknown", "stopped": reason}))
         return CUT_SHORT
+
+
+def program() -> None:
+    """The process ends without tidying up: freeing a large formula one object at a time can take seconds."""
+    gc.set_threshold(100_000, 20, 20)
+    code = main()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)

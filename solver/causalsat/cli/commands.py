@@ -34,6 +34,7 @@ def solve(one: ArgumentParser) -> None:
     one.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
     path(one, "--certificate", metavar="PATH", help="save a proof that there are no other models")
     options.pictures(one)
+    options.workers(one)
     data = options.tests(one)
     data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
     data.add_argument("--effort", type=float, metavar="FACTOR", help="how hard to look for the best fit (default 1)")
@@ -123,6 +124,7 @@ def prove(one: ArgumentParser) -> None:
     one.add_argument("--unneeded", action="store_true", help="find assumptions that the claim can do without")
     path(one, "--save", metavar="PATH", help="save the counterexample as a model document")
     path(one, "--certificate", metavar="PATH", help="save a proof, if the claim holds")
+    options.workers(one)
     options.pictures(one)
 
 
@@ -132,6 +134,7 @@ def audit(one: ArgumentParser) -> None:
     one.add_argument("only", nargs="*", metavar="ID", help="statements to check, with their repairs (default: all)")
     options.scope(one)
     options.pictures(one)
+    options.workers(one)
 
 
 @command("proof.zip")

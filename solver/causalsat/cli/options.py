@@ -94,3 +94,10 @@ def scope(one: ArgumentParser) -> None:
 def pictures(one: ArgumentParser) -> None:
     path(one, "--picture", metavar="PATH", help="also draw the answer, as .svg, .pdf, .png, .tikz or .tex")
     path(one, "--report", metavar="PATH", help="also save it as one HTML page")
+
+
+def workers(one: ArgumentParser) -> None:
+    group = one.add_argument_group("for long runs")
+    group.add_argument("--jobs", type=int, metavar="N", help="use N local processes")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="use the workers of this Dask scheduler")
+    path(group, "--checkpoint", metavar="PATH", help="keep finished work here, and resume from it")

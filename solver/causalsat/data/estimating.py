@@ -80,12 +80,11 @@ def _matching_edges(found: MeasurementModel, model: MeasurementModel) -> Iterato
     )
 
 
-def resampled_edges(
-    study: Study, testing: Testing, model: Any, effort: float, seed: tuple[int, int], budget: Budget
-) -> list[Hashable] | None:
+def _resampled_edges(job: tuple[Study, Testing, Any, float, tuple[int, int]], budget: Budget) -> list[Hashable] | None:
     """Those of the best fit that local search finds for one resample; None if it cannot be tested or fitted."""
     from numpy.random import default_rng
 
+    study, testing, model, effort, seed = job
     with suppress(InputError):
         evidence = study.resampled(default_rng(seed)).evidence(testing, budget.check)
         if isinstance(evidence, Experiments):
@@ -118,11 +117,14 @@ def bootstrapped(
     frequencies: Counter[Hashable] = Counter()
     done = 0
     with budget.guard():
-        for number in range(times if answer.models else 0):
-            budget.report(f"resample {number + 1} of {times}")
-            if (
-                edges := resampled_edges(study, testing, answer.models[0], effort, (abs(seed), number), budget)
-            ) is not None:
+        jobs = [
+            (study, testing, model, effort, (abs(seed), number))
+            for model in answer.models[:1]
+            for number in range(times)
+        ]
+        for _, edges in budget.spread(_resampled_edges, jobs):
+            budget.report(f"resample {done + 1} of {times}")
+            if edges is not None:
                 frequencies.update(edges)
                 done += 1
     return replace(answer, frequencies=frequencies, resamples=done, stopped=budget.stopped or answer.stopped)

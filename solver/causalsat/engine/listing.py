@@ -1,5 +1,6 @@
 """How many models there are, and the first few."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,9 +12,12 @@ from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.engine.space import Model, ModelClass
 from causalsat.values.names import plural
+from causalsat_encodings.bitsets import members
 
 Verdict = Literal["unique", "ambiguous", "inconsistent", "unknown"]
 FIRST_FEW = 11
+BEFORE_SPLITTING = 300
+DEPTH = 7
 
 
 @dataclass
@@ -23,9 +27,11 @@ class Listing(Generic[Model]):
     limit: int | None
     classes: list[ModelClass[Model]] = field(default_factory=list)
     listed: list[list[Model]] = field(default_factory=list)  # by class
+    number_of_classes: int = 0
     at_least: int = 0
     exhausted: bool = False
     trace: Trace | None = None
+    _is_split: bool = False
 
     def fill(self, search: Search[Model], *, count: bool, meanwhile: Callable[[], None] = lambda: None) -> None:
         """List up to the limit: one model from each class first, then their other members.
@@ -38,17 +44,46 @@ class Listing(Generic[Model]):
             self.exhausted = len(self.classes) < FIRST_FEW
             meanwhile()
             wanted = None if count or self.limit is None else max(self.limit + 1, FIRST_FEW)
-            self._gather(islice(classes, wanted and wanted - len(self.classes)), search.budget)
-            self.exhausted = len(self.classes) != wanted
-            if self.exhausted:
+            if wanted is None and search.space.recipe and search.budget.may_split:
+                self._gather(
+                    islice(classes, max(BEFORE_SPLITTING, (self.limit or 0) + 1) - len(self.classes)), search.budget
+                )
+                if len(self.classes) >= BEFORE_SPLITTING:
+                    self._finish_by_cubes(search)
+                self.exhausted = True
+            else:
+                self._gather(islice(classes, wanted and wanted - len(self.classes)), search.budget)
+                self.exhausted = len(self.classes) != wanted
+            if self.exhausted and not self._is_split:
                 self.trace = Trace((tuple(search.lemmas),), tuple(found.first for found in self.classes))
             others = ((own, other) for own, found in zip(self.listed, self.classes) for other in found.others())
             for own, other in search.budget.take(others, self.limit and self.limit - len(self.listed)):
                 own.append(other)
 
+    def _finish_by_cubes(self, search: Search[Model]) -> None:
+        """The cubes fix the literals that are most evenly divided among the classes so far."""
+        from causalsat.engine import cubes
+
+        self._is_split, space = True, search.space
+        sample = [space.identity_of(found.first) for found in self.classes[:BEFORE_SPLITTING]]
+        tally = Counter(place for identity in sample for place in members(identity))
+        places = sorted(sorted(tally, key=lambda place: (abs(2 * tally[place] - len(sample)), place))[:DEPTH])
+        if self.limit is None:
+            known = {space.identity_of(found.first) for found in self.classes}
+            self._gather(
+                (one for one in cubes.every_class(search, places) if space.identity_of(one.first) not in known),
+                search.budget,
+            )
+            return
+        classes = models = 0
+        for more_classes, more_models in cubes.tallies(search, places):
+            classes, models = classes + more_classes, models + more_models
+            self.number_of_classes, self.at_least = max(self.number_of_classes, classes), max(self.at_least, models)
+
     def _gather(self, classes: Iterable[ModelClass[Model]], budget: Budget) -> None:
         for found in classes:
             self.classes.append(found)
+            self.number_of_classes += 1
             self.at_least += found.size
             if self.limit is None or len(self.listed) < self.limit:
                 self.listed.append([found.first])

@@ -8,7 +8,7 @@ from pysat.solvers import Cadical195
 from causalsat.engine.budget import Budget
 from causalsat_encodings.circuit import Clause
 
-CONFLICTS_PER_SLICE = 2000
+PROPAGATIONS_PER_SLICE = 2_500_000  # about half a second
 
 
 class Sat:
@@ -16,6 +16,7 @@ class Sat:
         self._budget = budget
         self._solver = Cadical195(with_proof=with_proof)
         self._propagations = 0
+        self._conflicts_per_slice = 200
 
     def add(self, clauses: Iterable[Clause]) -> None:
         handle, add_clause = self._solver.cadical, pysolvers.cadical195_add_cl
@@ -34,13 +35,15 @@ class Sat:
         handle = self._solver.cadical
         while True:
             self._budget.check()
-            self._solver.conf_budget(CONFLICTS_PER_SLICE)
+            self._solver.conf_budget(self._conflicts_per_slice)
             # The 0 keeps python-sat from installing its Ctrl-C handler, which jumps out of the solver and wrecks it.
             outcome = pysolvers.cadical195_solve_lim(handle, assumed, 0)
             before, self._propagations = self._propagations, self._solver.accum_stats()["propagations"]
             self._budget.spend(self._propagations - before + self._solver.nof_vars())
             if outcome:
                 return (pysolvers.cadical195_model(handle) or []) if outcome > 0 else None
+            wanted = self._conflicts_per_slice * PROPAGATIONS_PER_SLICE // max(1, self._propagations - before)
+            self._conflicts_per_slice = max(50, min(wanted, 2 * self._conflicts_per_slice, 10_000))
 
     def core(self, assumed: Sequence[int]) -> set[int]:
         """After a solve that found no model: assumptions that are enough to exclude one."""

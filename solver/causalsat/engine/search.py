@@ -101,12 +101,16 @@ class Search(Generic[Model]):
                 self.lemmas[reason] = None
                 self.require(self.space.lemma(reason))
 
-    def classes(self, *assumed: int) -> Iterator[ModelClass[Model]]:
-        """Every class of models, once each. Other queries still see the classes listed."""
+    def assignments(self, *assumed: int) -> Iterator[tuple[Assignment, ModelClass[Model]]]:
+        """One for each class of models. Other queries still see the classes listed."""
         unlisted = self.circuit.input()
         while (assignment := self.find(unlisted, *assumed)) is not None:
             found = self.space.models_of(assignment)
             listed = self.space.stands_for(found.first)
             confirm(assignment[listed], "a model is not what the solver found")
-            yield found
+            yield assignment, found
             self.require(self.circuit.implies(unlisted, -listed))
+        self.require(-unlisted)
+
+    def classes(self, *assumed: int) -> Iterator[ModelClass[Model]]:
+        return (found for _, found in self.assignments(*assumed))

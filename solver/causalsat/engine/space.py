@@ -9,6 +9,7 @@ from causalsat_encodings.circuit import Assignment, Circuit
 
 Model = TypeVar("Model")
 Reason = tuple[Any, ...]
+Recipe = tuple[Callable[..., Any], tuple[Any, ...]]  # it builds the space from these arguments and a budget
 
 # Two things that `broken_lemmas` may yield beside reasons.
 HINT = "hint"  # (HINT, literals): these inputs make a model, so take that one instead if the query allows it
@@ -40,6 +41,8 @@ class Space(Generic[Model]):
         self.circuit = Circuit(budget.check)
         self.constraints: dict[Hashable, int] = {}
         self.preferred: list[int] = []  # inputs, with the sign to try first
+        self.recipe: Recipe | None = None  # for workers; without one the space is never split
+        self.identity: list[int] = []  # literals to split on; for listing, their values are a class and no more
 
     def broken_lemmas(self, assignment: Assignment) -> Iterable[Reason]:
         """No reason and no doubt, if the assignment is a model."""
@@ -59,6 +62,10 @@ class Space(Generic[Model]):
 
     def class_of(self, model: Model) -> ModelClass[Model]:
         """The class of a model from elsewhere, which must pass the direct check. Only certificates ask."""
+        raise NotImplementedError
+
+    def identity_of(self, model: Model) -> int:
+        """The places in `identity` of the literals that are true of the model's class. Only listing asks."""
         raise NotImplementedError
 
     def stands_for(self, model: Model) -> int:

@@ -85,6 +85,8 @@ class GraphSpace(Space[LinearModel]):
         self._path_goals = {demand: literal for literal, demand in self.paths.items()}
         self.preferred += [*self.edges.values(), *(-literal for literal in self.paths)]
         self._assume()
+        self.identity = list(self.edges.values())
+        self.recipe = (GraphSpace, (evidence,)) if type(self) is GraphSpace and not evidence.is_soft else None
 
     def _choice(self, options: list[int]) -> dict[int, int]:
         literals = [self.circuit.input() for _ in options] if len(options) > 1 else [TRUE]
@@ -259,6 +261,9 @@ class GraphSpace(Space[LinearModel]):
         return [self.edge(edge) for edge in graph.edges()] + [
             -e for edge, e in self.edges.items() if not graph.has(edge)
         ]
+
+    def identity_of(self, model: LinearModel) -> int:
+        return bitset_of(i for i, edge in enumerate(self.edges) if edge in model.numbers)
 
     def stands_for(self, model: LinearModel) -> int:
         return self.circuit.all(self.spelt(model.graph))

@@ -129,7 +129,7 @@ def solve(
         groups=tuple(tuple(next(positions) for _ in members) for members in listing.listed),
         listed_all=listing.listed_all,
         count=listing.count,
-        classes=len(listing.classes) if listing.exhausted else None,
+        classes=listing.number_of_classes if listing.exhausted else None,
         at_least=listing.at_least,
         latents=tuple(
             Latent(names[row, 0], names_in(row, evidence.observed), shared.latents[row]) for row in in_all + in_some

@@ -120,6 +120,7 @@ class MaximalModels(FitSpace):
         self._candidates = candidates = Candidates(self.circuit, Family(evidence.graphs, budget.check))
         self._index = {subset: c for c, subset in enumerate(candidates.subsets)}
         self.model = CandidateModel(candidates)
+        self.recipe, self.identity = (MaximalModels, (evidence,)), list(candidates.chosen)
         self.constraints[BASE] = candidates.base()
         self.preferred = [-chosen for chosen in candidates.chosen if chosen != TRUE]
         if evidence.assumptions.max_latents:
@@ -149,7 +150,10 @@ class MaximalModels(FitSpace):
         return ModelClass(self._checked(model), isolated_class_size(model.graph), others)
 
     def stands_for(self, model: MeasurementModel) -> int:
-        return spells(self.circuit, self._candidates.chosen, bitset_of(self._index[row] for row in model.rows))
+        return spells(self.circuit, self.identity, self.identity_of(model))
+
+    def identity_of(self, model: MeasurementModel) -> int:
+        return bitset_of(self._index[row] for row in model.rows)
 
     @property
     def possible_latents(self) -> Sequence[int]:

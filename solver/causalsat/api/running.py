@@ -1,0 +1,47 @@
+"""The workers and the checkpoint of one call."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from causalsat.engine.budget import Budget
+from causalsat.formats.files import Location, name_of, read_bytes, require_writable, write_whole
+from causalsat.formats.loading import in_file
+from causalsat.values.errors import InputError
+
+MAX_JOBS = 1024
+
+
+@contextmanager
+def running(
+    budget: Budget, jobs: int, scheduler: str | None, checkpoint: Location | None, problem: Callable[[], Any]
+) -> Iterator[None]:
+    """`problem` gives the plain data that a checkpoint must have been made for."""
+    if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS or (scheduler and jobs > 1):
+        raise InputError(f"give either a number of jobs from 1 to {MAX_JOBS:,}, or a scheduler")
+    if checkpoint is not None:
+        from causalsat.certificates.problems import ENCODING
+        from causalsat.engine.checkpoint import Checkpoint, digest
+
+        if not budget.may_split:
+            raise InputError("a certificate comes from one unbroken search, so it cannot have a checkpoint")
+        require_writable(checkpoint)
+        text = read_bytes(checkpoint, 2**31) if os.path.exists(checkpoint) else None
+        with in_file(name_of(checkpoint)):
+            budget.checkpoint = Checkpoint(
+                digest(json.dumps(problem())), ENCODING, text, lambda new: write_whole(checkpoint, new)
+            )
+        budget.checkpoint.save()
+    if jobs > 1 or scheduler:
+        from causalsat.engine.workers import Workers
+
+        budget.workers = Workers(jobs, scheduler)
+    try:
+        yield
+    finally:
+        if budget.workers:
+            budget.workers.close()
+        if budget.checkpoint:
+            budget.checkpoint.save()

@@ -1,0 +1,67 @@
+"""The results of finished cubes, kept in a file so that a long run can go on where it stopped."""
+
+import json
+from collections.abc import Callable
+from hashlib import sha256
+from time import monotonic
+from typing import Any
+
+from causalsat.values.errors import InputError
+
+FORMAT, VERSION = "causalsat-checkpoint", 1
+
+
+def digest(value: object) -> str:
+    return sha256(repr(value).encode("utf-8", "backslashreplace")).hexdigest()
+
+
+class Checkpoint:
+    """`problem` names the whole run. `text` is what `write` was last given, or None at the start.
+
+    Results that were kept under another `salt` stay in the file, but are not used.
+    """
+
+    def __init__(
+        self, problem: str, salt: int, text: bytes | None = None, write: Callable[[str], None] | None = None
+    ) -> None:
+        self._problem, self._write, self._due = problem, write, 0.0
+        self.salt = salt
+        self.done: dict[str, Any] = {} if text is None else self._read(text)
+
+    def _read(self, text: bytes) -> dict[str, Any]:
+        try:
+            saved = json.loads(text)
+            if saved["format"] == FORMAT and saved["version"] != VERSION:
+                raise InputError(f"the checkpoint has format version {saved['version']}; upgrade causalsat")
+            is_whole = saved["format"] == FORMAT and saved["checksum"] == digest(
+                json.dumps([saved["problem"], saved["done"]])
+            )
+        except (LookupError, TypeError, RecursionError, json.JSONDecodeError, UnicodeDecodeError):
+            is_whole = False
+        if not is_whole:
+            raise InputError("the checkpoint is damaged, or is no checkpoint; name another file to start afresh")
+        if saved["problem"] != self._problem:
+            raise InputError("the checkpoint belongs to another problem; name another file to start afresh")
+        return dict(saved["done"])
+
+    def record(self, key: str, result: Any) -> None:
+        """It is saved at once, unless saving would take over a tenth of the time."""
+        self.done[key] = result
+        if (start := monotonic()) >= self._due:
+            self.save()
+            self._due = start + 10 * (monotonic() - start)
+
+    def save(self) -> None:
+        if self._write:
+            checksum = digest(json.dumps([self._problem, self.done]))
+            self._write(
+                json.dumps(
+                    {
+                        "format": FORMAT,
+                        "version": VERSION,
+                        "problem": self._problem,
+                        "checksum": checksum,
+                        "done": self.done,
+                    }
+                )
+            )

@@ -1,0 +1,88 @@
+"""Cube and conquer. A cube fixes a few literals of a space, and the cubes together hold each class of models once.
+
+The cubes depend on the space alone, and results are put in a fixed order, so no answer depends on who solved which.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+from causalsat.engine.budget import Budget
+from causalsat.engine.search import Search
+from causalsat.engine.space import Model, ModelClass, Recipe, Space
+from causalsat_encodings.bitsets import bitset_of
+
+Conquest = Callable[[Search[Any], list[int]], Any]
+_kept = threading.local()
+
+
+def _signed(literals: list[int], bitset: int) -> list[int]:
+    return [literal if bitset >> i & 1 else -literal for i, literal in enumerate(literals)]
+
+
+def _on_worker(job: tuple[str, Recipe, Conquest, list[int], int], budget: Budget) -> Any:
+    """A worker keeps its solver from one cube to the next, with all that it has learnt."""
+    name, (make, arguments), conquer, places, cube = job
+    search: Search[Any] = _kept.__dict__.pop(name, None) or Search(make(*arguments, budget))
+    _kept.__dict__.clear()
+    result = conquer(search, _signed([search.space.identity[place] for place in places], cube))
+    _kept.__dict__[name] = search
+    return result
+
+
+def _results(space: Space[Any], search: Search[Any] | None, conquer: Conquest, places: list[int]) -> Iterator[Any]:
+    """Of all the cubes on the literals at these places in the space's identity."""
+    from causalsat.engine.checkpoint import digest
+
+    budget, checkpoint, cubes = space.budget, space.budget.checkpoint, range(1 << len(places))
+    name = digest(space.recipe[1] if space.recipe and (checkpoint or budget.workers) else None)
+    prefix = digest((name, conquer.__name__, places, len(space.identity), checkpoint and checkpoint.salt))[:16]
+    done = checkpoint.done if checkpoint else {}
+    yield from (done[key] for cube in cubes if (key := f"{prefix}/{cube}") in done)
+    left = [cube for cube in cubes if f"{prefix}/{cube}" not in done]
+    if budget.workers:
+        results = budget.workers.results(
+            _on_worker, [(name, space.recipe, conquer, places, cube) for cube in left], budget
+        )
+    else:
+        own, literals = search or Search(space), [space.identity[place] for place in places]
+        results = ((i, conquer(own, _signed(literals, cube))) for i, cube in enumerate(left))
+    with closing(results):
+        for number, (position, result) in enumerate(results, len(cubes) - len(left) + 1):
+            budget.report(f"cube {number:,} of {len(cubes):,}")
+            if checkpoint:
+                checkpoint.record(f"{prefix}/{left[position]}", result)
+            yield result
+
+
+def _has_model(search: Search[Any], cube: list[int]) -> bool:
+    return search.find(*cube) is not None
+
+
+def _tally(search: Search[Any], cube: list[int]) -> list[int]:
+    sizes = [found.size for found in search.classes(*cube)]
+    return [len(sizes), sum(sizes)]
+
+
+def _identities(search: Search[Any], cube: list[int]) -> list[list[int]]:
+    identity = search.space.identity
+    return [
+        [i for i, literal in enumerate(identity) if assignment[literal]] for assignment, _ in search.assignments(*cube)
+    ]
+
+
+def is_empty(space: Space[Any], depth: int) -> bool:
+    """The first literals of the identity split it."""
+    return not any(_results(space, None, _has_model, list(range(min(depth, len(space.identity))))))
+
+
+def tallies(search: Search[Any], places: list[int]) -> Iterator[list[int]]:
+    """For each cube, its numbers of classes and of models."""
+    return _results(search.space, search, _tally, places)
+
+
+def every_class(search: Search[Model], places: list[int]) -> Iterator[ModelClass[Model]]:
+    """Each is found again here from its identity, and so passes the direct check here."""
+    for identity in sorted(one for own in _results(search.space, search, _identities, places) for one in own):
+        yield next(search.classes(*_signed(search.space.identity, bitset_of(identity))))
