@@ -16,7 +16,8 @@ MEDIL = """
 import contextlib, json, sys, time, numpy
 from medil.ecc_algorithms import find_clique_min_cover
 document = json.load(open(sys.argv[1]))
-members = numpy.array([[x in clique for x in document["observed"]] for clique in document["environments"][0]["cliques"]])
+cliques = document["environments"][0]["cliques"]
+members = numpy.array([[x in clique for x in document["observed"]] for clique in cliques])
 start = time.perf_counter()
 with contextlib.redirect_stdout(sys.stderr):
     find_clique_min_cover((members.T @ members).astype(int))

@@ -1,14 +1,17 @@
 """`check` on a linear model under a list of experiments: is it stable, and would they identify it?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
 from random import Random
 from typing import Any
 
+from sympy.polys.matrices import DomainMatrix
+
 from causalsat.engine.budget import Budget
 from causalsat.linear.evidence import Experiment, Experiments
-from causalsat.linear.matrices import Matrices, matrix
+from causalsat.linear.matrices import Matrices
 from causalsat.linear.model import LinearModel
 from causalsat.linear.observing import design_for, has_numbers
 from causalsat.linear.planning import missing_pairs
@@ -57,42 +60,36 @@ class LinearCheck(Shown):
         return {name: value for name, value in known.items() if value is not None}
 
 
-def _rank(rows: Sequence[Sequence[Any]], field: Any) -> int:
-    return int(matrix(rows, field).rank()) if rows else 0
+def _rank(rows: Sequence[Mapping[int, Any]], width: int, field: Any) -> int:
+    sparse = {i: own for i, row in enumerate(rows) if (own := {j: entry for j, entry in row.items() if entry})}
+    return int(DomainMatrix(sparse, (len(rows), width), field).rank()) if sparse else 0
+
+
+def _residual(model: Matrices, experiment: Experiment, v: int) -> dict[int, Any]:
+    """The weights that take from v the effects of the intervened variables."""
+    return {v: model.field.one} | {
+        u: -model.responses(experiment.intervened)[v][u] for u in members(experiment.intervened)
+    }
 
 
 def total_effect_nullity(model: Matrices, experiments: Iterable[Experiment], source: int) -> int:
-    """Each observed v gives one equation: its total effect is the sum of those that pass through intervened variables."""
-    field, others = model.field, [u for u in model.nodes if u != source]
-    rows = [
-        [
-            field.one if u == v else -model.responses(one.intervened)[v][u] if one.intervened >> u & 1 else field.zero
-            for u in others
-        ]
-        for one in experiments
-        if one.intervened >> source & 1
-        for v in members(one.observed)
-    ]
-    return len(others) - _rank(rows, field)
-
-
-def _error_slopes(
-    responses: Any, experiment: Experiment, errors: Sequence[tuple[int, int]], zero: Any
-) -> Iterator[list[Any]]:
-    """How each observed covariance changes with each of these entries of the error covariance."""
-    held = experiment.intervened
-    for x, y in combinations_with_replacement([responses[v] for v in members(experiment.observed)], 2):
-        yield [zero if (held >> u | held >> v) & 1 else x[u] * y[v] + x[v] * y[u] for u, v in errors]
+    """Each observed v gives one equation: its total effect is the sum of those through the intervened variables."""
+    own = (one for one in experiments if one.intervened >> source & 1)
+    rows = [_residual(model, one, v) | {source: 0} for one in own for v in members(one.observed)]
+    return len(model.nodes) - 1 - _rank(rows, len(model.nodes), model.field)
 
 
 def error_nullity(model: Matrices, experiments: Iterable[Experiment]) -> int:
-    errors = list(combinations_with_replacement(model.nodes, 2))
-    rows = [
-        row
-        for one in experiments
-        for row in _error_slopes(model.responses(one.intervened), one, errors, model.field.zero)
-    ]
-    return len(errors) - _rank(rows, model.field)
+    """Given B, the error covariance and the passive covariance fix each other. An experiment shows the passive
+    covariances of its residuals."""
+    size, rows = len(model.nodes), []
+    for one in experiments:
+        for x, y in combinations_with_replacement([_residual(model, one, v) for v in members(one.observed)], 2):
+            row: dict[int, Any] = defaultdict(int)
+            for u, v in product(x, y):
+                row[min(u, v) * size + max(u, v)] += x[u] * y[v]
+            rows.append(row)
+    return size * (size + 1) // 2 - _rank(rows, size * size, model.field)
 
 
 def locally_identified(model: LinearModel, experiments: Sequence[Experiment], budget: Budget) -> Iterator[Feature]:

@@ -24,7 +24,7 @@ from causalsat_encodings.relations import ascending, at_most
 
 Pair = tuple[int, int]
 Design = tuple[int, int]  # intervened, observed
-EFFORT = 200_000_000
+EFFORT = 60_000_000
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import inf
 from typing import Any
 
 from causalsat.engine.backbone import Goals, Status
@@ -20,6 +21,8 @@ from causalsat.values.shown import Shown
 from causalsat_encodings.linear.graphs import CONFOUNDED, Feature, possible_edges, possible_totals
 from causalsat_encodings.linear.rules import Inference
 
+FEW_STATEMENTS = 100
+EFFORT = 300_000_000
 UNDECIDED = "some equations were too hard to decide; a longer --timeout gives z3 more time"
 
 
@@ -191,36 +194,50 @@ class Inquiry:
         Without a feature: why there is no model.
         """
         used = self.graphs.used | self.space.used
-        evidence = self.evidence.only(used)
-        assumed = [*evidence.background(), *evidence.assumptions.restrictions]
-        premises = sorted(used.keys() - {(None, one) for one in assumed}, key=repr) + [(None, one) for one in assumed]
+        assumed = [(None, one) for one in (*self.evidence.background(), *self.evidence.assumptions.restrictions)]
+        premises = [*sorted(used.keys() - set(assumed), key=_hardest_to_read_first), *assumed]
         found = Reasons(tuple(premises), minimal=False)
-        with self.budget.guard():
-            # Graphs alone give the plainest argument, and the quickest. The algebra may then do with fewer premises.
-            kinds: list[type[GraphSpace]] = [GraphSpace, type(self.space)]
+        # Graphs alone give the plainest argument, and the quickest. The algebra may then do with fewer premises.
+        kinds: list[type[GraphSpace]] = (
+            [type(self.space)] if feature and present is None else [GraphSpace, type(self.space)]
+        )
+        with self.budget.guard(), self.budget.effort(inf if self.budget.timeout else EFFORT):
             for kind in dict.fromkeys(kinds):
-                if kind is GraphSpace and feature and present is None:
-                    continue
-                space: Any = kind(self.evidence.only(set(found.premises)), self.budget, switchable=True)
-                goals = (
-                    []
-                    if not feature
-                    else [self._other_value(space, feature) if present is None else space.goal(feature, present)]
-                )
-                search = Search(space, optional=premises)
-                for conflict in conflicts(search, found.premises, *goals):
-                    rules = (space.inferences[reason[1]] for reason in search.lemmas if reason[0] == "rule")
-                    valid = (
-                        one for one in rules if all(set(space.stated[p]) & set(conflict.labels) for p in one.premises)
-                    )
-                    minimal = conflict.minimal and kind is type(self.space)
-                    found = Reasons(conflict.labels, minimal, tuple(dict.fromkeys(valid)))
+                for smaller in self._narrowing(kind, found.premises, feature, present):
+                    found = replace(smaller, minimal=smaller.minimal and kind is type(self.space))
         return found
+
+    def _narrowing(
+        self, kind: type[GraphSpace], premises: Sequence[Premise], feature: Feature | None, present: bool | None
+    ) -> Iterator[Reasons]:
+        """Ever fewer premises. Whenever they have halved, a new search starts without the rest."""
+        space = kind(self.evidence.only(set(premises)), self.budget, switchable=True)
+        goals = (
+            []
+            if not feature
+            else [self._other_value(space, feature) if present is None else space.goal(feature, present)]
+        )
+        search = Search(space, optional=[label for label in space.constraints if label[0] != "target"])  # type: ignore[index]
+        if kind is GraphSpace:
+            search.prefer(-edge for edge in space.edges.values())
+            if len(space.stated) <= FEW_STATEMENTS:
+                search.require(space.circuit.all(space.all_statements()))
+        for conflict in conflicts(search, premises, *goals):
+            rules = (space.inferences[reason[1]] for reason in search.lemmas if reason[0] == "rule")
+            valid = (one for one in rules if all(set(space.stated[p]) & set(conflict.labels) for p in one.premises))
+            yield Reasons(conflict.labels, conflict.minimal, tuple(dict.fromkeys(valid)))
+            if not conflict.minimal and 10 < len(conflict.labels) <= len(premises) / 2:
+                yield from self._narrowing(kind, sorted(conflict.labels, key=_hardest_to_read_first), feature, present)
+                return
 
     def _other_value(self, space: Any, feature: Feature) -> int:
         from causalsat.linear.consequences import Demand
 
         return int(space.demand(Demand(feature, False, self._values[feature][0])))
+
+
+def _hardest_to_read_first(premise: Premise) -> tuple[int, str]:
+    return -getattr(premise[1], "given", 0).bit_count(), repr(premise)
 
 
 def _variances(evidence: Experiments) -> list[Feature]:
