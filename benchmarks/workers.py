@@ -14,7 +14,9 @@ GRAPHS = {
 def run(bench):
     header("job", "one process", "two workers", "ratio")
     jobs = {"counting the DAGs on 5 nodes": ["solve", bench.save(GRAPHS), "--count"], "`audit`": ["audit"]}
-    for title, command in (jobs | {f"Theorem 4.4 to {k} latents": [*THEOREM, "--latents", k] for k in (8, 9)}).items():
+    for title, command in (jobs | {"Theorem 4.4 to 8 latents": [*THEOREM, "--latents", 8]}).items():
         one, two = (bench.causalsat(*command, "--jobs", number) for number in (1, 2))
         assert not (one.finished and two.finished) or one.output == two.output
         row(title, one, two, two.against(one))
+    row("Theorem 4.4 to 9 latents", "", longest := bench.causalsat(*THEOREM, "--latents", 9, "--jobs", 2), "")
+    assert not longest.finished or longest.json["verdict"] == "holds"

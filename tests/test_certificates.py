@@ -29,8 +29,8 @@ MAKERS = {
         causalsat.observe(ROOT / "examples/figures/figure-1.yaml"), assume={"maximal": "any"}, certificate=path
     ),
 }
-# The formulas that encoding 1 gives for the problems above. If they change, raise ENCODING and replace this.
-FINGERPRINT = (1, "6d2ef724e9c91a60")
+# The formulas that this encoding gives for the released certificates. If they change, raise ENCODING and replace this.
+FINGERPRINT = (2, "236d4ce8b45079c7")
 
 
 def files_of(path):

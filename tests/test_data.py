@@ -87,6 +87,7 @@ def test_a_test_of_the_users():
 CLEAN = causalsat.simulate(ROOT / "examples/figures/figure-1.yaml", rows=60).to_frame().round(3).to_csv(index=False)
 SPELLINGS = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "old line ends": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", "  "),
     "padding": CLEAN.replace(",", " , "),
@@ -111,6 +112,8 @@ def test_a_table_as_people_save_it(text, run, saved):
     [
         ("", "empty"),
         ("a,b\n", "no rows"),
+        ("```\na,b\n1,2\n```", "fence"),
+        ("a,b\nx,2\nTotal,2\n", "summary"),
         ("a,a\n1,2\n", "'a' is repeated"),
         ("1.5,2.5\n1,2\n", "expected a header"),
         ("a,b\n1,2\n3,oops\n", "column 'b', row 3: 'oops' is not a number"),

@@ -92,7 +92,8 @@ def test_networkx_and_our_documents(model):
 def test_a_format_is_told_from_its_first_lines(form, convention, saved):
     dag = causalsat.load(ROOT / "examples/sprinkler.yaml")
     text = str(causalsat.convert(dag, to=form, convention=convention))
-    assert causalsat.convert(saved(text, "graph.txt"), convention=convention) == dag
+    for line_end in "\n", "\r\n", "\r":
+        assert causalsat.convert(saved(text.replace("\n", line_end), "graph.txt"), convention=convention) == dag
 
 
 SAMPLES = {

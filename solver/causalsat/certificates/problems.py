@@ -24,7 +24,7 @@ from causalsat.measurement.spaces import space_for
 from causalsat.values.errors import confirm
 
 # Raise this whenever any problem comes to be encoded as another formula. A test notices when that is due.
-ENCODING = 1
+ENCODING = 2
 
 
 class Evidence:

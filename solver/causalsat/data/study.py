@@ -91,7 +91,7 @@ def _families(
         WeightedEnvironment(tuple(Pair(x, y, *weighed(value, threshold)) for x, y, value in own), name)
         for (name, _), own in zip(named, known)
     )
-    return replace(base, environments=(*base.environments, *environments), notes=tuple(sorted(notes)))
+    return replace(base, environments=(*base.environments, *environments), notes=(*base.notes, *sorted(notes)))
 
 
 def _rounded(value: float, digits: int = 6) -> Fraction:
@@ -195,4 +195,4 @@ def _experiments(
             )
         notes += table.notes(own)
         done.append(_adding(experiment, statements, slopes, names, testing.level))
-    return replace(base, experiments=tuple(done), notes=tuple(sorted(notes)))
+    return replace(base, experiments=tuple(done), notes=(*base.notes, *sorted(notes)))

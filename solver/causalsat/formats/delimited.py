@@ -33,9 +33,9 @@ def separator_of(lines: list[str]) -> str:
 
 def rows_of(text: str) -> list[tuple[int, list[str]]]:
     """Each row that is not empty, with the number of its line."""
-    lines = text.split("\n")
-    separator = separator_of([line.rstrip("\r") for line in lines[:_LINES]])
-    rows = ((number, cells_of(line.rstrip("\r"), separator)) for number, line in enumerate(lines, 1) if line[:1] != "#")
+    lines = re.split("\r\n?|\n", text)
+    separator = separator_of(lines[:_LINES])
+    rows = ((number, cells_of(line, separator)) for number, line in enumerate(lines, 1) if line[:1] != "#")
     return [(number, row) for number, row in rows if any(row)]
 
 

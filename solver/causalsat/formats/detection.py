@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from causalsat.formats.delimited import MAX_TABLE_BYTES
-from causalsat.formats.files import MAX_BYTES, Location, read_bytes
+from causalsat.formats.files import MAX_BYTES, Location, name_of, read_bytes
+from causalsat.values.errors import InputError
 
 DOCUMENT, TABLE, KNOWLEDGE, COVARIANCE = "document", "table", "tetrad-knowledge", "tetrad-covariance"
 EXTENSIONS = {
@@ -50,7 +51,8 @@ def _graph_in_table(data: bytes, expects_model: bool) -> str:
     square = matrix.square_of(data.decode("utf-8-sig", "replace")) if may_be_square else None
     if square and (expects_model or all(row[i] in ("0", "0.0") for i, row in enumerate(square[1]))):
         return "matrix"
-    return "edges" if expects_model else TABLE
+    is_wide = max(map(len, rows), default=0) > 4
+    return TABLE if not expects_model else "matrix" if is_wide else "edges"
 
 
 def opened(location: Location, form: str | None = None, *, expects_model: bool = False) -> tuple[str, bytes]:
@@ -59,5 +61,7 @@ def opened(location: Location, form: str | None = None, *, expects_model: bool =
         return form, read_bytes(location, MAX_TABLE_BYTES if form == TABLE else MAX_BYTES)
     form = EXTENSIONS.get(Path(location).suffix.lower())
     data = read_bytes(location, MAX_TABLE_BYTES if form in (None, TABLE) and not expects_model else MAX_BYTES)
+    if form != DOCUMENT and data[:100].lstrip(b"\xef\xbb\xbf \r\n")[:3] == b"```":
+        raise InputError(f"{name_of(location)}: remove the Markdown fence")
     form = form or _by_content(data)
     return _graph_in_table(data, expects_model) if form == TABLE else form, data

@@ -28,6 +28,7 @@ from causalsat_encodings.bitsets import bitset_of
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "?", "*", "-"}
 NO_TARGET = {"wildtype", "wt", "control", "passive", "observational", *MISSING}
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 MAX_CATEGORIES = 20
 MAX_ENVIRONMENTS = 1000
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+")
@@ -78,6 +79,8 @@ def read_frame(location: Location, data: bytes | None = None) -> pd.DataFrame:
     for place, title in enumerate(header):
         if not title and place and frame[place].notna().any():
             raise InputError(f"{name}: column {place + 1} has no name")
+    if len(last := frame.dropna(how="all")[0][-1:]) and str(last.iloc[0]).strip(" :").casefold() in SUMMARIES:
+        raise InputError(f"{name}, row {last.index[0]}: {last.iloc[0]!r} looks like a summary of the rows; remove it")
     named = [place for place, title in enumerate(header) if title]  # a first column with no name numbers the rows
     return frame[named].set_axis([header[place] for place in named], axis=1).dropna(how="all")
 
@@ -191,17 +194,20 @@ def study_of(frames: Sequence[tuple[str, pd.DataFrame]], layout: Layout) -> Stud
     require_known("table", layout.intervened, named)
     targets = {k: own for k, (_, _, own) in enumerate(parts) if own is not None}
     targets |= {named[name]: (own,) if isinstance(own, str) else tuple(own) for name, own in layout.intervened.items()}
-    variables = in_natural_order({column for table in tables for column in table.columns})
+    filled_somewhere = {x for table in tables for x, own in zip(table.columns, table.values) if not np.isnan(own).all()}
+    variables = in_natural_order(filled_somewhere.union(*targets.values()) & {x for one in tables for x in one.columns})
+    empty = sorted({x for table in tables for x in table.columns} - set(variables))
+    notes = tuple(f"the column {x} is empty, so it was left out" for x in empty)
     require_few_observed(len(variables))
     if not variables:
         raise InputError("the tables have no column to test")
     if (layout.family or ("linear" if targets else "measurement")) == "measurement":
-        return Study(WeightedFamilies(variables, ()), tuple((table.name, table) for table in tables))
+        return Study(WeightedFamilies(variables, (), notes=notes), tuple((table.name, table) for table in tables))
     experiments = []
     for k, table in enumerate(tables):
         require_known("target", targets.get(k, ()), variables)
         intervened = bitset_of(map(variables.index, targets.get(k, ())))
         filled = bitset_of(variables.index(x) for x, own in zip(table.columns, table.values) if not np.isnan(own).all())
-        table = table.taking([x for x in table.columns if filled >> variables.index(x) & 1])
+        table = table.taking([x for x in table.columns if x in variables and filled >> variables.index(x) & 1])
         experiments.append((Experiment(False, intervened, filled & ~intervened, table.name), table))
-    return Study(Experiments(variables, ()), tuple(experiments))
+    return Study(Experiments(variables, (), notes=notes), tuple(experiments))

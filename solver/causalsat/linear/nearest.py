@@ -22,6 +22,7 @@ from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph, bid
 
 STEPS_PER_EDGE = 40
 RESTARTS = 4
+MAX_WORK = 6 * 10**9
 EFFORT = 300_000_000
 MAX_CIRCUIT = 400_000
 MAX_OVERRULED = 20  # for a proof by lemmas, where the circuit would be too large
@@ -113,6 +114,7 @@ class _Fitting:
         ]
         self.cost, self.state = inf, 0
         self._rivals: dict[int, float] = {}
+        self._affordable = MAX_WORK // ((len(self.space.lanes.lanes) + 3000) * self.space.size)  # graphs to weigh
 
     def state_of(self, graph: MixedGraph) -> int:
         return union(map(self.bits.__getitem__, graph.edges()))
@@ -139,7 +141,7 @@ class _Fitting:
         rng, heat = Random(0), self.costs.scale.typical * max(1, len(self.space.stated) / self.space.size**2 / 3)
         for run in range(max(1, round(RESTARTS * effort)) if self.bits else 0):
             start_at = self.state if run % 2 or self.costs.of(0) >= self.costs.scale.hard else 0
-            steps = STEPS_PER_EDGE * min(len(self.bits), 400)
+            steps = min(STEPS_PER_EDGE * len(self.bits), self._affordable // RESTARTS)
             for found in anneal(start_at, self._neighbour, self.costs.of, heat, steps, rng, self.budget.check):
                 self.offer(*found)
 
@@ -171,9 +173,12 @@ class _Fitting:
         return optimum
 
     def find_rivals(self, effort: float) -> None:
-        """For each edge, a good graph that differs on it from the best so far."""
+        """For each edge, while the effort lasts, a good graph that differs on it from the best so far."""
         best, rng, tick = self.state, Random(0), self.budget.check
-        for edge, pinned in self.bits.items():
+        enough = self.costs.of.cache_info().misses + self._affordable * effort
+        for edge, pinned in sorted(self.bits.items(), key=lambda one: not best & one[1]):
+            if self.costs.of.cache_info().misses > enough:
+                break
             near = [bit for other, bit in self.bits.items() if other != edge and {other.u, other.v} & {edge.u, edge.v}]
 
             def differs(state: int) -> bool:

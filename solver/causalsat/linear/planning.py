@@ -3,10 +3,11 @@
 The pair (x, y) is satisfied by an experiment that intervenes on x and observes y.
 """
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 from math import lcm
 
 from causalsat.engine.budget import Budget
@@ -18,7 +19,7 @@ from causalsat.linear.options import Options
 from causalsat.values.errors import confirm
 from causalsat.values.names import Edge
 from causalsat.values.shown import Shown
-from causalsat_encodings.bitsets import bitset_of
+from causalsat_encodings.bitsets import bitset_of, members
 from causalsat_encodings.circuit import FALSE, Assignment
 from causalsat_encodings.relations import ascending, at_most
 
@@ -41,44 +42,56 @@ class Plan(Shown):
     stopped: str | None
 
 
-def _covers(design: Design, pair: Pair) -> bool:
-    return bool(design[0] >> pair[0] & design[1] >> pair[1] & 1)
+def _unmet(pairs: Iterable[Pair], designs: Iterable[Design]) -> list[Pair]:
+    seen: dict[int, int] = defaultdict(int)
+    for intervened, observed in designs:
+        for x in members(intervened):
+            seen[x] |= observed
+    return [(x, y) for x, y in pairs if not seen[x] >> y & 1]
 
 
 def missing_pairs(evidence: Experiments) -> list[Pair]:
-    designs = {(one.intervened, one.observed) for one in evidence.experiments}
-    return [
-        pair
-        for pair in permutations(range(len(evidence.variables)), 2)
-        if not any(_covers(one, pair) for one in designs)
-    ]
+    designs = ((one.intervened, one.observed) for one in evidence.experiments)
+    return _unmet(permutations(range(len(evidence.variables)), 2), designs)
+
+
+def _one_at_a_time(pairs: list[Pair], options: Options) -> list[Design]:
+    designs: list[Design] = []
+    for x, y in pairs:
+        if designs and designs[-1][0] == 1 << x and options.allows(1 << x, designs[-1][1] | 1 << y):
+            designs[-1] = 1 << x, designs[-1][1] | 1 << y
+        else:
+            designs.append((1 << x, 1 << y))
+    return designs
 
 
 def _greedy(pairs: list[Pair], options: Options, size: int, budget: Budget) -> Iterator[Design]:
     """Each experiment intervenes on more variables for as long as that satisfies more pairs for the money."""
     while pairs:
+        causes = [0] * size
+        for x, y in pairs:
+            causes[y] |= 1 << x
 
         def completed(intervened: int) -> tuple[Fraction, Design]:
             budget.check()
-            gains, observed = [0] * size, 0
-            for x, y in pairs:
-                gains[y] += intervened >> x & 1
+            gains, observed = [(own & intervened).bit_count() for own in causes], 0
             for y in sorted(range(size), key=lambda y: -gains[y]):
                 if gains[y] and options.allows(intervened, observed | 1 << y):
                     observed |= 1 << y
-            gain = sum(gains[y] for y in range(size) if observed >> y & 1)
+            gain = sum(map(gains.__getitem__, members(observed)))
             return gain / (options.cost(intervened, observed) + Fraction(1, 10**9)), (intervened, observed)
 
         best: tuple[Fraction, Design] = Fraction(0), (0, 0)
         while (wider := max(completed(best[1][0] | 1 << x) for x in range(size)))[0] > best[0]:
             best = wider
         yield best[1]
-        pairs = [pair for pair in pairs if not _covers(best[1], pair)]
+        pairs = _unmet(pairs, [best[1]])
 
 
 def _trimmed(designs: list[Design], pairs: Collection[Pair]) -> list[Design]:
     """Without the variables that satisfy no missing pair."""
-    served = ([pair for pair in pairs if _covers(design, pair)] for design in designs)
+    wanted = set(pairs)
+    served = (wanted.intersection(product(members(intervened), members(observed))) for intervened, observed in designs)
     return sorted((bitset_of(x for x, _ in own), bitset_of(y for _, y in own)) for own in served if own)
 
 
@@ -115,7 +128,7 @@ class _Plans(Space[None]):
         rows = [[literal for v in reversed(nodes) for literal in (own[1][v], own[0][v])] for own in self.slots]
         columns = [[literal for own in reversed(self.slots) for literal in (own[1][v], own[0][v])] for v in nodes]
         self.constraints["slots"] = ascending(circuit, rows[::-1])
-        for v in nodes:
+        for v in budget.take(nodes, None):
             if (u := next((u for u in reversed(range(v)) if _alike(u, v, pairs, options)), None)) is not None:
                 self.constraints["variables", v] = ascending(circuit, [columns[v], columns[u]])
         self.used = [circuit.any(row) for row in rows]
@@ -136,8 +149,9 @@ class _Plans(Space[None]):
 def _alike(u: int, v: int, pairs: list[Pair], options: Options) -> bool:
     swap = {u: v, v: u}
     groups = (*(options.intervene or ()), *(options.observe or ()))
+    own = {(x, y) for x, y in pairs if x in swap or y in swap}
     return (
-        {(swap.get(x, x), swap.get(y, y)) for x, y in pairs} == set(pairs)
+        {(swap.get(x, x), swap.get(y, y)) for x, y in own} == own
         and all(group >> u & 1 == group >> v & 1 for group in groups)
         and all(dict(prices).get(u, 0) == dict(prices).get(v, 0) for prices in (options.intervening, options.observing))
     )
@@ -150,7 +164,7 @@ def plan(evidence: Experiments, budget: Budget) -> Plan:
     def cost(designs: list[Design]) -> Fraction:
         return sum((options.cost(*design) for design in designs), Fraction(0))
 
-    best, optimal = [(1 << x, 1 << y) for x, y in pairs], not pairs
+    best, optimal = _one_at_a_time(pairs, options), not pairs
     with budget.guard(), budget.effort(EFFORT if budget.timeout is None else float("inf")):
         best = min(
             best,
@@ -167,7 +181,7 @@ def plan(evidence: Experiments, budget: Budget) -> Plan:
         confirm(assignment, "a plan that was found is lost")
         best, optimal = _trimmed(space.designs(assignment), pairs) if assignment else best, True
     confirm(all(options.allows(*design) for design in best), "a planned experiment is not allowed")
-    confirm(all(any(_covers(design, pair) for design in best) for pair in pairs), "a plan misses a pair")
+    confirm(not _unmet(pairs, best), "a plan misses a pair")
     return Plan(
         evidence,
         tuple((names[x], names[y]) for x, y in missing),

@@ -180,7 +180,7 @@ def nearest(
     # Once time is up, a moment more turns the best fit so far into models that meet every assumption.
     best = solve(
         _family(evidence, environments, latents),
-        Budget(0.5) if budget.stopped else budget,
+        Budget(0.3) if budget.stopped else budget,
         limit=limit,
         count=count,
         search=search,

@@ -19,6 +19,7 @@ from causalsat_encodings.bitsets import bitset_of, first, image, members, union,
 
 STEPS = 60
 RESTARTS = 6
+MAX_WORK = 12_000_000
 
 
 class Sketch(NamedTuple):
@@ -206,7 +207,8 @@ class Fitter:
     def improving(self, starts: list[Sketch], effort: float) -> Iterator[tuple[float, Sketch]]:
         """Ever better models. Runs start by turns from the given ones and from the best so far."""
         rng, best = Random(0), min((self.cost(one) if self.allowed(one) else inf, one) for one in starts)
-        steps = STEPS * min(400, (self.size + len(starts[0].rows)) * (len(starts[0].rows) + 1))
+        moves = (self.size + len(starts[0].rows)) * (len(starts[0].rows) + 1)
+        steps = min(STEPS * moves, MAX_WORK // moves)  # a step takes longer in a larger model
         if best[0] < inf:
             yield best
         for run in range(max(1, round(RESTARTS * effort))):

@@ -38,6 +38,8 @@ def graphviz(purpose: str) -> Iterator[Any]:
 
 def read(text: str) -> Diagram:
     diagram = Diagram()
+    if not text.strip():
+        return diagram
     with graphviz("DOT") as module:
         graph = module.AGraph().from_string(text)
         names = {str(node): str(node) for node in graph.nodes()}

@@ -43,7 +43,7 @@ def read(text: str) -> Diagram:
         places = [0, 2, 1, 3] if has_marks else [0, 1, None, 2]
         uses = Counter(cell for _, row in rows for cell in row)
         if rows and (max(len(row) for _, row in rows) > 3 + has_marks or len(rows[0][1]) < 2):
-            raise InputError("expected a list of edges, with the columns from and to, or a square matrix")
+            raise InputError("expected a list of edges, with the columns from and to, or a square matrix of numbers")
         if len(rows) > 1 and not has_marks and uses[rows[0][1][0]] == uses[rows[0][1][1]] == 1:
             raise InputError(f"line {rows[0][0]} may be a header or an edge; put the line `from,to` at the top")
     diagram = Diagram()

@@ -25,6 +25,8 @@ _ENTRY = re.compile(r"[-+]?[0-9.,/]+([eE][-+]?[0-9]+)?|(?i:true|false)")
 def square_of(text: str) -> tuple[list[str], list[list[str]]] | None:
     """The names and the entries, if this is a square of numbers. Names may stand above, or above and on the left."""
     rows = [row for _, row in rows_of(text)]
+    if rows and not any(row[-1] for row in rows):
+        rows = [row[:-1] for row in rows]
     rows = (
         rows[1:]
         if len(rows) > 2 and sum(map(bool, rows[0])) == 1 < len(rows[1]) - 1 and not _ENTRY.fullmatch(rows[0][0])
@@ -39,10 +41,17 @@ def square_of(text: str) -> tuple[list[str], list[list[str]]] | None:
     if not all(_ENTRY.fullmatch(entry) for row in entries for entry in row):
         return None
     labels = [row[0] for row in rows[1:]] if len(rows[1]) > size else names
-    if sorted(labels) == sorted(names):
-        by_label = dict(zip(labels, entries))
-        return names, [by_label[name] for name in names]
+    for spelt in str, str.casefold:
+        if len(by_label := dict(zip(map(spelt, labels), entries))) == size and by_label.keys() == set(
+            map(spelt, names)
+        ):
+            return names, [by_label[spelt(name)] for name in names]
     return (names, entries) if all(map(str.isdecimal, labels)) else None
+
+
+def _flaw(text: str) -> str:
+    cells = ((number, cell) for number, row in rows_of(text)[1:] for cell in row[1:] if not _ENTRY.fullmatch(cell))
+    return next((f"; line {number} has {cell[:40]!r}" for number, cell in cells), "")
 
 
 def _require(convention: str | None) -> str:
@@ -57,7 +66,9 @@ def _require(convention: str | None) -> str:
 
 def read(text: str, convention: str | None) -> Diagram:
     if not (square := square_of(text)):
-        raise InputError("expected a square matrix of numbers, with the same names for its rows and columns")
+        raise InputError(
+            f"expected a square matrix of numbers, with the same names for its rows and columns{_flaw(text)}"
+        )
     (names, cells), diagram, convention = square, Diagram(), _require(convention)
     require_distinct("name", list(map(diagram.node, names)))
     truth = {"true": "1", "false": "0"}

@@ -15,7 +15,7 @@ _MARKS = {"-->": "->", "<--": "<-"}
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
-    lines = ((number, " ".join(line.split())) for number, line in enumerate(text.split("\n"), 1))
+    lines = ((number, " ".join(line.split())) for number, line in enumerate(re.split("\r\n?|\n", text), 1))
     return [(number, line) for number, line in lines if line and not line.startswith(("#", "//"))]
 
 
