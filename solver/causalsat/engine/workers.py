@@ -5,7 +5,15 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import ExitStack
 from time import monotonic
 from typing import Any
@@ -124,6 +132,10 @@ class Workers:
                         raise StoppedError("the workers keep dying, perhaps for lack of memory") from None
                     waiting, running = sorted([*waiting, *running.values()], reverse=True), {}
                     self.close()
+                except Exception as error:
+                    if isinstance(error, CancelledError | OSError) or type(error).__module__.startswith("distributed"):
+                        raise StoppedError(f"the workers failed: {str(error)[:200]}") from None
+                    raise
         finally:
             if running:
                 self.close()
