@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
 from math import inf
 
 from causalsat.engine.annealing import Margin, descend
@@ -96,8 +95,8 @@ class _Fitting:
         with self.budget.effort(EFFORT / 100):
             if assumptions.properties.get("maximal") and len(self.evidence.observed) <= 60:
                 family = _family(self.evidence, thresholded(self.evidence), assumptions.max_latents)
-                if found := [one.first for one in islice(Search(space_for(family, self.budget)).classes(), 30)]:
-                    yield Sketch.of(min(found, key=lambda model: len(model.latents)))
+                if found := next(Search(space_for(family, self.budget)).classes(), None):
+                    yield Sketch.of(found.first)
 
     def search_locally(self, effort: float) -> None:
         starts = [*self._exact_fit(), self.fitter.first_guess(), self.sketch]
