@@ -21,13 +21,30 @@ def _signed(literals: list[int], bitset: int) -> list[int]:
     return [literal if bitset >> i & 1 else -literal for i, literal in enumerate(literals)]
 
 
+class _Conqueror:
+    """It keeps its solver from one cube to the next, with all that it has learnt, until old cubes weigh it down."""
+
+    def __init__(self, recipe: Recipe, budget: Budget, search: Search[Any] | None = None) -> None:
+        self._recipe, self._budget, self._search = recipe, budget, search
+        self._most_gates = self._allowance()
+
+    def _allowance(self) -> int:
+        return 2 * len(self._search.circuit.operands) + 500 if self._search else 0
+
+    def __call__(self, conquer: Conquest, places: list[int], cube: int) -> Any:
+        if not self._search or len(self._search.circuit.operands) > self._most_gates:
+            make, arguments = self._recipe
+            self._search = Search(make(*arguments, self._budget))
+            self._most_gates = self._allowance()
+        return conquer(self._search, _signed([self._search.space.identity[place] for place in places], cube))
+
+
 def _on_worker(job: tuple[str, Recipe, Conquest, list[int], int], budget: Budget) -> Any:
-    """A worker keeps its solver from one cube to the next, with all that it has learnt."""
-    name, (make, arguments), conquer, places, cube = job
-    search: Search[Any] = _kept.__dict__.pop(name, None) or Search(make(*arguments, budget))
+    name, recipe, conquer, places, cube = job
+    conqueror = _kept.__dict__.pop(name, None) or _Conqueror(recipe, budget)
     _kept.__dict__.clear()
-    result = conquer(search, _signed([search.space.identity[place] for place in places], cube))
-    _kept.__dict__[name] = search
+    result = conqueror(conquer, places, cube)
+    _kept.__dict__[name] = conqueror
     return result
 
 
@@ -46,8 +63,9 @@ def _results(space: Space[Any], search: Search[Any] | None, conquer: Conquest, p
             _on_worker, [(name, space.recipe, conquer, places, cube) for cube in left], budget
         )
     else:
-        own, literals = search or Search(space), [space.identity[place] for place in places]
-        results = ((i, conquer(own, _signed(literals, cube))) for i, cube in enumerate(left))
+        assert space.recipe
+        conqueror = _Conqueror(space.recipe, budget, search or Search(space))
+        results = ((i, conqueror(conquer, places, cube)) for i, cube in enumerate(left))
     with closing(results):
         for number, (position, result) in enumerate(results, len(cubes) - len(left) + 1):
             budget.report(f"cube {number:,} of {len(cubes):,}")
