@@ -86,7 +86,7 @@ class MixedGraph(NamedTuple):
 
 
 class Separation(NamedTuple):
-    """The question whether x and y are d-separated by the given nodes, once the intervened have lost their arrowheads."""
+    """Are x and y d-separated by the given nodes, once the intervened have lost their arrowheads?"""
 
     intervened: int
     x: int

@@ -58,7 +58,7 @@ def by_parent_sets(circuit: Circuit, latents: Sequence[int], rival_bound: int) -
 def by_columns(
     circuit: Circuit, latents: Sequence[int], rival_bound: int, observed: int, *, unnamed: bool, twins: bool
 ) -> tuple[list[ModelCircuit], int]:
-    """The models with at most so many observed variables, sorted by their parents if no formula calls them by number."""
+    """The models with at most so many observed variables, sorted by their parents unless a formula numbers them."""
     exists = some_prefix(circuit, circuit.input, observed)
     rows = [[[circuit.both(there, circuit.input()) for there in exists] for _ in range(size)] for size in latents]
     models, well_formed = _models(circuit, exists, rows, rival_bound)

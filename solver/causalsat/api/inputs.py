@@ -108,7 +108,7 @@ def load_model(source: Source) -> Document:
 
 
 def knowledge_in(location: Location, variables: Sequence[str]) -> Any:
-    """Experiments on these variables, with the required and forbidden edges and the tiers of a Tetrad knowledge file."""
+    """Experiments on these variables, with the edges and tiers of a Tetrad knowledge file."""
     with in_file(name_of(location)):
         return from_data(knowledge_document(read_text(location), variables))
 

@@ -54,7 +54,7 @@ class _Residuals:
 def real_solution(
     polynomials: Sequence[Polynomial], start: Mapping[int, float], tick: Tick
 ) -> tuple[dict[int, float], dict[int, Floats]] | None:
-    """By Levenberg and Marquardt's method: a solution, and the tangents there of the unknowns that the equations hold."""
+    """By Levenberg and Marquardt's method: a solution, and the tangents there of the unknowns involved."""
     unknowns = sorted(frozenset[int]().union(*(p.unknowns for p in polynomials)))
     if not unknowns:
         return dict(start), {}

@@ -79,7 +79,7 @@ def theorem_1(m: Model, d: Model) -> Formula:
 
 @claim("heh/theorem-1/weak-stability", nodes=4)
 def theorem_1_weak_stability(a: Model, b: Model) -> Formula:
-    """A misreading: among weakly stable models, the pair condition identifies B, or at least the edges from a source."""
+    """A misreading: among weakly stable models, the pair condition identifies the edges from a source."""
 
     def differ_only_from(x: Term) -> Formula:
         unchanged = a.nodes.where(lambda u: u != x)

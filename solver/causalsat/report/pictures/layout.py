@@ -54,8 +54,7 @@ def _source(panel: Panel) -> Iterator[str]:
     size, index = len(panel.nodes), {node.name: i for i, node in enumerate(panel.nodes)}
     directed = any(link.mark != "--" for link in panel.links)
     radius = max(85 if directed else 55, size * (44 + 7 * max(len(node.name) for node in panel.nodes)) / (2 * pi))
-    curved = len({frozenset((link.u, link.v)) for link in panel.links}) < len(panel.links) <= 150
-    yield "digraph {" + DEFAULTS + ("" if not panel.round else "splines=true;" if curved else "splines=line;")
+    yield "digraph {" + DEFAULTS + "splines=line; nodesep=0.4;" * panel.round  # it fans out edges that share their ends
     for i, node in enumerate(panel.nodes):
         x, y = radius * sin(2 * pi * i / size), radius * cos(2 * pi * i / size)
         yield f'n{i} [{shape(node)}, pos="{x:.1f},{y:.1f}"];'
