@@ -81,6 +81,14 @@ def _laid_out(panel: Panel, module: Any) -> tuple[Any, Point, Point]:
     return result, complex(left, top), complex(right - left, top - bottom)
 
 
+def _beside(curve: list[Point]) -> Point:
+    """The middle of the curve, moved a little to the side that it bows to."""
+    half = len(curve) // 2
+    middle, along = (curve[half] + curve[-half - 1]) / 2, curve[-1] - curve[0]
+    side = 1j * along / (abs(along) or 1)
+    return middle + side * (9 if ((middle - curve[0]) * side.conjugate()).real >= 0 else -9)
+
+
 def layout_of(scene: Scene) -> Layout:
     if (
         sum(len(one.nodes) for one in scene.panels) > MAX_NODES
@@ -103,10 +111,9 @@ def layout_of(scene: Scene) -> Layout:
             link, parts = panel.links[int(edge["id"])], edge["pos"].split()
             curve = [_point(part) + shift for part in parts if part[0] not in "se"]
             tips = {part[0]: _point(part) + shift for part in parts if part[0] in "se"}
+            label_at = _beside(curve) if panel.round else _point(edge.get("lp", "0,0")) + shift
             if link.style != HIDDEN:
-                layout.links.append(
-                    PlacedLink(link, (index[link.u], index[link.v]), curve, tips, _point(edge.get("lp", "0,0")) + shift)
-                )
+                layout.links.append(PlacedLink(link, (index[link.u], index[link.v]), curve, tips, label_at))
     below = complex(
         (across - 1) * (width + GAP) / 2, -ceil(len(results) / across) * (height + GAP + title) + title + 14
     )
