@@ -13,3 +13,12 @@ def run(bench):
         assert not ours.finished or ours.json["verdict"] == "holds"
         row(latents, ours, peer, ours.against(peer))
     row("`audit`", bench.causalsat("audit"), "", "")
+    print()
+    header("latents", "`prove --certificate`", "size", "`recheck`", "as a share of proving")
+    for latents in (6, 7):
+        path = bench.scratch / "proof.zip"
+        proving = bench.causalsat(*THEOREM, "--latents", latents, "--certificate", path)
+        checking = bench.causalsat("recheck", path)
+        assert checking.json["verdict"] == "valid"
+        size = f"{path.stat().st_size / 2**20:.1f} MB"
+        row(latents, proving, size, checking, f"{checking.seconds / proving.seconds:.2f}")

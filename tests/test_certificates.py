@@ -1,5 +1,6 @@
 """`recheck` accepts what we write, and rejects every way of cheating that we could think of."""
 
+import copy
 import hashlib
 import json
 import zipfile
@@ -86,31 +87,43 @@ def test_a_change_of_encoding_raises_its_version():
     from causalsat.engine.proofs import dimacs, final_formula
 
     digest = hashlib.sha256()
-    for path in sorted((ROOT / "tests/released").glob("*.zip")):
+    for path in sorted((ROOT / "tests/released").glob("certificate-1-*.zip")):
         for space in problem_of(causalsat.recheck(path).subject).spaces(Budget()):
-            digest.update(dimacs(final_formula(space, (), ())).encode())
+            digest.update(dimacs(final_formula(space, (), ())))
     assert (ENCODING, digest.hexdigest()[:16]) == FINGERPRINT
 
 
 def test_a_truncated_proof(made, rechecked):
     files, _ = made("holds")
-    lines = files["proof-4.drat"].splitlines(keepends=True)
-    assert "empty clause" in rechecked(files | {"proof-4.drat": "".join(lines[: len(lines) // 2])})
-    assert "proof 4 is not valid" in rechecked(files | {"proof-4.drat": "".join(lines[:3]) + "0\n"})
-    assert "empty clause" in rechecked(files | {"proof-1.drat": ""})
-    assert "far beyond" in rechecked(files | {"proof-4.drat": "99999999999 0\n0\n"})
+    lines = files["proof-4.lrat"].splitlines(keepends=True)
+    assert "empty clause" in rechecked(files | {"proof-4.lrat": "".join(lines[: len(lines) // 2])})
+    assert "proof 4 is not valid" in rechecked(files | {"proof-4.lrat": "".join(lines[:3] + lines[-1:])})
+    assert "empty clause" in rechecked(files | {"proof-1.lrat": ""})
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("wrong-certificate", "has a model"), ("edited-assumption", "full faithfulness")]
+)
+def test_forgeries_of_format_1(name, reason, run):
+    code, out, _ = run("recheck", ROOT / f"tests/cases/faults/{name}.zip")
+    assert (code, reason in out) == (1, True)
+
+
+def test_a_formula_of_format_1_cannot_exhaust_memory(rechecked):
+    files = files_of(ROOT / "tests/released/certificate-1-classes.zip")
+    assert "far beyond" in rechecked(files | {"formula-1.cnf": "p cnf 1 1\n999999999 0\n"})
 
 
 def test_an_altered_formula(made, rechecked):
     files, _ = made("holds")
-    assert "formula 4 is not" in rechecked(files | {"formula-4.cnf": "p cnf 1 2\n1 0\n-1 0\n", "proof-4.drat": "0\n"})
+    assert "formula 4 is not" in rechecked(files | {"formula-4.cnf": "p cnf 1 2\n1 0\n-1 0\n", "proof-4.lrat": "0\n"})
     assert "formula 4 is not" in rechecked(files | {"formula-4.cnf": files["formula-4.cnf"] + "-1 0\n"})
 
 
 def test_a_proof_of_another_problem(made, rechecked):
     files, manifest = made("holds")
     other, _ = made("denials")
-    assert "proof 4 is not valid" in rechecked(files | {"proof-4.drat": other["proof-3.drat"]})
+    assert "proof 4 is not valid" in rechecked(files | {"proof-4.lrat": other["proof-3.lrat"]})
     claim = manifest["problem"]["claim"]
     weaker = claim | {"assumptions": claim["assumptions"][:1]}
     assert "is not what this problem" in rechecked(files, manifest | {"problem": {"claim": weaker}})
@@ -151,12 +164,12 @@ def test_forged_lemmas_and_claims(made, rechecked):
 def test_another_version_of_the_encoding_is_reported_distinctly(made, rechecked):
     files, manifest = made("holds")
     assert rechecked(files, manifest | {"encoding": 0}) == "proof-only"
-    assert "not valid" in rechecked(files | {"proof-4.drat": "0\n"}, manifest | {"encoding": 0})
+    assert "not valid" in rechecked(files | {"proof-4.lrat": "0\n"}, manifest | {"encoding": 0})
 
 
 def test_files_that_are_no_certificates(made, rechecked, run, saved, tmp_path):
     files, _ = made("holds")
-    del files["proof-2.drat"]
+    del files["proof-2.lrat"]
     assert "damaged" in rechecked(files)
     assert run("recheck", saved((tmp_path / "made.zip").read_bytes()[:500]))[0] == 1
     assert run("recheck", EXAMPLE_10)[0] == 2
@@ -166,3 +179,110 @@ def test_nothing_is_written_without_a_proof(run, tmp_path):
     code, _, err = run("prove", "--show", "maximal", "--certificate", tmp_path / "proof.zip")
     assert (code, "no certificate was written" in err, list(tmp_path.iterdir())) == (1, True, [])
     assert run("solve", EXAMPLE_10, "--certificate", tmp_path / "absent/proof.zip")[0] == 2
+
+
+EXPERIMENTS = {"kind": "experiments", "variables": list("xyz")}
+EDITED = {
+    "unknown target": EXPERIMENTS
+    | {
+        "require": [list("xy"), list("yx")],
+        "experiments": [{"intervened": "unknown", "independent": [["x", "y", []]]}],
+    },
+    "rules": EXPERIMENTS
+    | {
+        "assume": {"faithfulness": "rules"},
+        "require": [list("xy"), list("yz")],
+        "experiments": [{"intervened": ["x"], "effects": [["x", "y", "1/2"], ["x", "z", 0]]}],
+    },
+    "graphs": EXPERIMENTS
+    | {
+        "assume": {"acyclic": True, "confounding": False},
+        "experiments": [{"independent": [["x", "z", ["y"]]], "dependent": [["x", "y", []], ["y", "z", []]]}],
+    },
+    "maximal": EXAMPLE_10,
+    "bounded": {
+        "kind": "clique-families",
+        "environments": [{"cliques": [list("xyz")]}, {"cliques": [list("xy"), list("yz")]}],
+        "assume": {"maximal": "any"},
+        "max_latents": 2,
+    },
+}
+ADDITIONS = {
+    "assume": [
+        *({"faithfulness": mode} for mode in ("none", "rules", "full")),
+        *({name: value} for name in ("acyclic", "confounding", "maximal", "pure_children") for value in (True, False)),
+        {"complete_targets": False},
+        {"max_degree": 1},
+    ],
+    "max_latents": [1, 3],
+    "penalty": [1],
+    "forbid": [[list("xy")]],
+    "intervened": [["y"], "unknown"],
+    "dependent": [[["x", "y", [], 1]], [["x", "y", 1]]],
+}
+REPLACEMENTS = [["x", "y", "z"], ["X1", "X4"], ["0", "0.0", "1/2"], [True, False], [1, 2, 3, 4]]
+REPLACEMENTS += [["maximal", "single_source", "pure_children", "has_imaginary_subset", "has_isolated_edge"]]
+
+
+def edits(data):
+    """With one part left out, replaced or added."""
+    if isinstance(data, dict):
+        yield from (data | {key: value} for key, values in ADDITIONS.items() for value in values)
+    elif isinstance(data, list):
+        yield from ([*data, extra] for extra in (1, "z"))
+    else:
+        yield from (other for group in REPLACEMENTS if data in group for other in group if other != data)
+        return
+    for key in data if isinstance(data, dict) else range(len(data)):
+        shorter = copy.copy(data)
+        del shorter[key]
+        yield shorter
+        for part in edits(data[key]):
+            changed = copy.copy(data)
+            changed[key] = part
+            yield changed
+
+
+@pytest.mark.parametrize("name", [*EDITED, "claim"])
+def test_an_edited_problem_is_valid_only_where_solving_it_agrees(name, tmp_path):
+    """The forger does their best: they encode the edited problem with the old lemmas, and refute that if they can."""
+    from dataclasses import replace
+
+    from causalsat.certificates.bundle import Part, read_bundle, write_bundle
+    from causalsat.certificates.problems import problem_of, subject_from_data
+    from causalsat.engine.budget import Budget
+    from causalsat.engine.proofs import dimacs, final_formula, refutation
+    from causalsat.formats.claims import as_tuples
+
+    path = tmp_path / "proof.zip"
+    if name == "claim":
+        causalsat.prove(**THEOREM, latents=3, certificate=path)
+    else:
+        causalsat.solve(EDITED[name], certificate=path)
+    bundle, verdicts = read_bundle(path), set()
+
+    def forged_parts(problem):
+        problem, models = problem_of(subject_from_data(problem)), list(map(causalsat.load, bundle.models))
+        for space, part in zip(problem.spaces(Budget()), bundle.parts):
+            formula = final_formula(space, as_tuples(part.lemmas), problem.listed(models))
+            yield Part(part.lemmas, dimacs(formula), refutation(formula, Budget()))
+
+    ((kind, stated),) = bundle.problem.items()
+    for problem in ({kind: edited} for edited in edits(stated)):
+        try:
+            parts = list(forged_parts(problem))
+        except Exception:
+            parts = bundle.parts
+        write_bundle(replace(bundle, problem=problem, parts=parts), path)
+        recheck = causalsat.recheck(path)
+        verdicts.add(recheck.verdict)
+        if recheck.verdict == "valid":
+            answer = causalsat.prove(recheck.subject) if name == "claim" else causalsat.solve(problem[kind], count=True)
+            assert (answer.verdict, getattr(answer, "count", None)) == (recheck.certified, recheck.count), problem
+    assert verdicts == {"valid", "rejected"}
+
+
+def test_a_certificate_opens_no_other_file(made, rechecked):
+    files, manifest = made("all models")
+    problem = {"evidence": {"kind": "clique-families", "environments": [{"Data": "absent.csv"}]}}
+    assert rechecked(files, manifest | {"problem": problem}) == "it refers to a table"

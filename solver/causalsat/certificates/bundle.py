@@ -1,4 +1,4 @@
-"""A certificate as a file: a zip of `certificate.json`, and of `formula-N.cnf` and `proof-N.drat` for each part."""
+"""A certificate as a file: a zip of `certificate.json`, and of `formula-N.cnf` and `proof-N.lrat` for each part."""
 
 import io
 import json
@@ -9,11 +9,13 @@ from typing import Any
 
 from causalsat.formats.files import Location, name_of, read_bytes, write_whole
 from causalsat.values.errors import InputError
+from causalsat_encodings.circuit import TooLargeError
 
 FORMAT = "causalsat-certificate"
-VERSION = 1
+VERSION = 2
 MANIFEST = "certificate.json"
 MAX_BYTES = 2**31
+VERDICTS = ("holds", "unique", "ambiguous", "inconsistent")
 
 
 class DamagedError(Exception):
@@ -22,9 +24,11 @@ class DamagedError(Exception):
 
 @dataclass(frozen=True)
 class Part:
+    """`proof` is None in format version 1, whose proofs are in DRAT and are not read."""
+
     lemmas: list[Any]
-    formula: str
-    proof: str
+    formula: bytes
+    proof: bytes | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,10 @@ class Bundle:
     count: int | None
     parts: list[Part]
 
+    def __post_init__(self) -> None:
+        if self.verdict not in VERDICTS or type(self.encoding) is not int or type(self.count) not in (int, type(None)):
+            raise ValueError("its verdict, count or encoding is not one")
+
 
 def write_bundle(bundle: Bundle, location: Location) -> None:
     manifest = {
@@ -46,15 +54,17 @@ def write_bundle(bundle: Bundle, location: Location) -> None:
         **vars(bundle),
         "parts": [{"lemmas": part.lemmas} for part in bundle.parts],
     }
-    files = {MANIFEST: json.dumps(manifest)}
+    files = {MANIFEST: json.dumps(manifest).encode()}
     for number, part in enumerate(bundle.parts, 1):
-        files |= {f"formula-{number}.cnf": part.formula, f"proof-{number}.drat": part.proof}
+        files |= {f"formula-{number}.cnf": part.formula, f"proof-{number}.lrat": part.proof or b""}
+    if sum(map(len, files.values())) > MAX_BYTES:
+        raise TooLargeError(f"the certificate would be larger than the limit of {MAX_BYTES >> 30} GB")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in files.items():
+        for name, content in files.items():
             entry = zipfile.ZipInfo(name)  # with no date, so equal answers give equal files
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
     write_whole(location, buffer.getvalue())
 
 
@@ -69,11 +79,13 @@ def read_bundle(location: Location) -> Bundle:
             manifest = json.loads(archive.read(MANIFEST)) if MANIFEST in archive.namelist() else {}
             if manifest.get("format") != FORMAT:
                 raise InputError(f"{name}: this zip file is not a certificate")
-            if manifest["version"] != VERSION:
-                raise InputError(f"{name}: the certificate has format version {manifest['version']}; upgrade causalsat")
+            if (version := manifest["version"]) not in (1, VERSION):
+                raise InputError(f"{name}: the certificate has format version {version}; upgrade causalsat")
             parts = [
                 Part(
-                    part["lemmas"], archive.read(f"formula-{n}.cnf").decode(), archive.read(f"proof-{n}.drat").decode()
+                    part["lemmas"],
+                    archive.read(f"formula-{n}.cnf"),
+                    None if version == 1 else archive.read(f"proof-{n}.lrat"),
                 )
                 for n, part in enumerate(manifest["parts"], 1)
             ]
@@ -90,5 +102,6 @@ def read_bundle(location: Location) -> Bundle:
         TypeError,
         AttributeError,
         RuntimeError,
+        OSError,
     ) as error:
         raise DamagedError(f"the file is damaged: {error}") from None

@@ -1,16 +1,18 @@
 """Making a certificate from a finished search, and checking one."""
 
+import io
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from causalsat.certificates.bundle import Bundle, DamagedError, Part, read_bundle, write_bundle
-from causalsat.certificates.problems import ENCODING, problem_of, subject_from_data
+from causalsat.certificates.checker import InvalidProofError, check, clauses_of
+from causalsat.certificates.problems import ENCODING, document_from_data, problem_of, subject_from_data
 from causalsat.engine.budget import Budget
-from causalsat.engine.proofs import Trace, dimacs, fault_in, final_formula, refutation
+from causalsat.engine.proofs import Trace, dimacs, final_formula, refutation
 from causalsat.formats.claims import as_tuples
-from causalsat.formats.documents import from_data, to_data
+from causalsat.formats.documents import to_data
 from causalsat.formats.files import Location
-from causalsat.values.errors import UnsoundError
+from causalsat.values.errors import UnsoundError, confirm
 from causalsat.values.shown import Shown
 
 Finding = Literal["valid", "rejected", "proof-only", "unknown"]
@@ -21,7 +23,8 @@ def certify(subject: Any, trace: Trace, location: Location, budget: Budget) -> N
     budget.report("writing the certificate")
     for space, lemmas in zip(problem.spaces(budget), trace.lemmas, strict=True):
         formula = final_formula(space, lemmas, problem.listed(trace.models))
-        parts.append(Part(list(lemmas), dimacs(formula), refutation(formula, space)))
+        confirm(proof := refutation(formula, budget), "the formula of a finished search has a model")
+        parts.append(Part(list(lemmas), dimacs(formula), proof))
     verdict, count = problem.conclusion(trace.models, budget)
     write_bundle(Bundle(ENCODING, verdict, problem.to_data(), list(map(to_data, trace.models)), count, parts), location)
 
@@ -44,7 +47,7 @@ class Recheck(Shown):
 
 
 def _fault_in_derivation(bundle: Bundle, subject: Any, budget: Budget) -> str | None:
-    problem, models = problem_of(subject), list(map(from_data, bundle.models))
+    problem, models = problem_of(subject), list(map(document_from_data, bundle.models))
     if problem.conclusion(models, budget) != (bundle.verdict, bundle.count):
         return "the verdict or the count does not follow from the models listed"
     parts = iter(bundle.parts)
@@ -56,10 +59,24 @@ def _fault_in_derivation(bundle: Bundle, subject: Any, budget: Budget) -> str | 
     return "there are more formulas than the problem has parts" if next(parts, None) else None
 
 
+def _check_proof(part: Part, budget: Budget) -> None:
+    """Where no proof was read, the formula is solved again, and that proof is checked."""
+    formula, proof = list(budget.take(clauses_of(part.formula), None)), part.proof
+    if proof is None:
+        # The solver's memory grows with the largest variable, so that must be in proportion to the text.
+        if any(abs(literal) > 2**20 + len(part.formula) for clause in formula for literal in clause):
+            raise InvalidProofError("its formula has a variable far beyond the others")
+        if (proof := refutation(list(map(sorted, formula)), budget)) is None:
+            raise InvalidProofError("its formula has a model")
+    check(formula, budget.take(io.BytesIO(proof), None))
+
+
 def _fault_in_proofs(bundle: Bundle, budget: Budget) -> str | None:
     for number, part in enumerate(bundle.parts, 1):
         budget.report(f"checking proof {number} of {len(bundle.parts)}")
-        if fault := fault_in(part.formula, part.proof, budget):
+        try:
+            _check_proof(part, budget)
+        except InvalidProofError as fault:
             return f"proof {number} is not valid: {fault}"
     return None if bundle.parts else "it holds no proof"
 
@@ -75,9 +92,17 @@ def recheck(location: Location, budget: Budget) -> Recheck:
             fault = _fault_in_derivation(bundle, subject, budget) if current else None
         except UnsoundError as error:
             return Recheck("rejected", error.what)
-        except (ValueError, TypeError, LookupError, AttributeError, RuntimeError, StopIteration) as error:
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            ArithmeticError,
+            RuntimeError,
+            StopIteration,
+        ) as error:
             return Recheck("rejected", f"its problem, models or lemmas make no sense: {error}")
         if fault := fault or _fault_in_proofs(bundle, budget):
             return Recheck("rejected", fault)
-        return Recheck("valid" if current else "proof-only", None, subject, str(bundle.verdict), bundle.count)
+        return Recheck("valid" if current else "proof-only", None, subject, bundle.verdict, bundle.count)
     return Recheck("unknown", stopped=budget.stopped)

@@ -17,11 +17,13 @@ from causalsat.engine.listing import Listing
 from causalsat.engine.space import Space
 from causalsat.formats.claims import claim_from_data, claim_to_data
 from causalsat.formats.documents import from_data, to_data
+from causalsat.formats.entry import keyword
 from causalsat.linear.evidence import Experiments
 from causalsat.linear.structure import GraphSpace
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.spaces import space_for
 from causalsat.values.errors import confirm
+from causalsat.values.shown import Document
 
 # Raise this whenever any problem comes to be encoded as another formula. A test notices when that is due.
 ENCODING = 2
@@ -31,6 +33,8 @@ class Evidence:
     """The models are one from each class, and the one formula says that there is no other class."""
 
     def __init__(self, evidence: CliqueFamilies | Experiments) -> None:
+        is_exact = isinstance(evidence, CliqueFamilies) or (isinstance(evidence, Experiments) and not evidence.is_soft)
+        confirm(is_exact, "only exact evidence has a propositional proof")
         if isinstance(evidence, CliqueFamilies):
             evidence.assumptions.require_solvable()
         self.subject = evidence
@@ -86,5 +90,14 @@ def problem_of(subject: Any) -> Evidence | Holding:
     return Holding(subject) if isinstance(subject, Claim) else Evidence(subject)
 
 
+def document_from_data(data: dict[str, Any]) -> Document:
+    """A document that stands by itself. One that names a table is refused before any file is opened."""
+    parts = (part for key, own in data.items() if keyword(key) in ("experiments", "environments") for part in own)
+    confirm(not any(keyword(key) == "data" for part in parts for key in part), "it refers to a table")
+    return from_data(data)
+
+
 def subject_from_data(data: dict[str, Any]) -> Any:
-    return claim_from_data(data["claim"]) if "claim" in data else from_data(data["evidence"])
+    """The claim or the evidence, which must be one that a certificate can be about."""
+    ((kind, stated),) = data.items()
+    return problem_of({"claim": claim_from_data, "evidence": document_from_data}[kind](stated)).subject

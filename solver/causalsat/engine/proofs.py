@@ -1,13 +1,13 @@
-"""Refutations that others can check: a formula in DIMACS, and a DRAT proof that it has no model."""
+"""Refutations that others can check: a formula in DIMACS, and an LRAT proof that it has no model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.sat import Sat
 from causalsat.engine.space import Model, Reason, Space
-from causalsat.values.errors import confirm
 from causalsat_encodings.circuit import Clause, Clauses
 
 
@@ -21,37 +21,49 @@ class Trace:
 
 def final_formula(space: Space[Model], lemmas: Iterable[Reason], listed: Iterable[Model]) -> list[Clause]:
     """Clauses that say "there is a model outside the classes listed". The space must be new."""
-    literals = [*space.constraints.values(), *map(space.lemma, lemmas), *(-space.stands_for(model) for model in listed)]
+    literals = list(space.constraints.values())
+    literals += [space.lemma(reason) for reason in space.budget.take(lemmas, None)]
+    literals += [-space.stands_for(model) for model in listed]
     clauses = Clauses(space.circuit)
     return [clause for literal in literals for clause in clauses.requiring(literal)]
 
 
-def dimacs(formula: Sequence[Clause]) -> str:
+def dimacs(formula: Sequence[Clause]) -> bytes:
     variables = max(abs(literal) for clause in formula for literal in clause)
-    return f"p cnf {variables} {len(formula)}\n" + "".join(f"{' '.join(map(str, clause))} 0\n" for clause in formula)
+    clauses = "".join(f"{' '.join(map(str, clause))} 0\n" for clause in formula)
+    return f"p cnf {variables} {len(formula)}\n{clauses}".encode()
 
 
-def refutation(formula: Sequence[Clause], space: Space[Any]) -> str:
-    """From a new solver that is given all clauses at once: the proofs of incremental runs can fail checking."""
-    sat = Sat(space.budget, with_proof=True)
+def refutation(formula: Collection[Clause], budget: Budget) -> bytes | None:
+    """A proof in LRAT, or None if the formula has a model.
+
+    It comes from a new solver that is given all clauses at once: the proofs of incremental runs can fail checking.
+    """
+    sat = Sat(budget, with_proof=True)
     sat.add(formula)
-    confirm(sat.solve() is None, "the formula of a finished search has a model")
-    steps = sat.proof()
-    return "".join(f"{step}\n" for step in (steps if steps[-1:] == ["0"] else [*steps, "0"]))
+    if sat.solve() is not None:
+        return None
+    lines = (line.partition(b" ") for line in budget.take(sat.proof(), None))
+    return b"".join(_trimmed({number: step for number, _, step in lines if step[:1] != b"d"}, len(formula), budget))
 
 
-def fault_in(formula: str, proof: str, budget: Budget) -> str | None:
-    """Why the proof does not refute the formula; None if it does. The checker shares no code with the solver."""
-    from dratify import DRATChecker, parse_dimacs, parse_proof
+def _trimmed(steps: dict[bytes, bytes], inputs: int, budget: Budget) -> Iterator[bytes]:
+    """The steps that the empty clause rests on, renumbered so that the formula's clauses come first.
 
-    if proof.rstrip().rpartition("\n")[2].strip() != "0":
-        return "it does not end with the empty clause"
-    try:
-        clauses, steps = parse_dimacs(formula), parse_proof(proof)
-    except ValueError as error:
-        return str(error)
-    # The checker's memory grows with the largest variable, so that must be in proportion to the text.
-    if max(clauses.nvars, *(literal >> 1 for _, clause in steps for literal in clause), 0) > 2**20 + len(formula):
-        return "it uses a variable far beyond those of the formula"
-    result = DRATChecker(clauses).check(budget.take(steps, None))
-    return None if result.ok and result.reached_empty else str(result.reason)
+    The solver's numbers that are no step's are those of the formula's clauses, in order.
+    """
+
+    def split(step: bytes) -> tuple[bytes, list[bytes]]:
+        literals, _, hints = (b" " + step).partition(b" 0 ")
+        return literals, hints.split()[:-1]
+
+    needed = {number for number, step in steps.items() if step.startswith(b"0 ")}
+    for number in budget.take(reversed(steps), None):
+        if number in needed:
+            needed.update(split(steps[number])[1])
+    numerals = (b"%d" % number for number in count(1))
+    renumbered = dict(zip((old for old in numerals if old not in steps), (b"%d" % (k + 1) for k in range(inputs))))
+    for number in budget.take((number for number in steps if number in needed), None):
+        literals, hints = split(steps[number])
+        renumbered[number] = b"%d" % (len(renumbered) + 1)
+        yield b"%s%s 0 %s 0\n" % (renumbered[number], literals, b" ".join(map(renumbered.__getitem__, hints)))

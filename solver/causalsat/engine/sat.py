@@ -1,6 +1,7 @@
 """The SAT solver: CaDiCaL through python-sat, run in short slices so that it can be stopped."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 
 import pysolvers
 from pysat.solvers import Cadical195
@@ -11,10 +12,23 @@ from causalsat_encodings.circuit import Clause
 PROPAGATIONS_PER_SLICE = 2_500_000  # about half a second
 
 
+def _proving_solver() -> Cadical195:
+    """A solver that logs its proof as LRAT text. python-sat leaves no way to ask for that but the environment."""
+    options = {"CADICAL_LRAT": "1", "CADICAL_BINARY": "0"}
+    before = {name: os.environ[name] for name in options if name in os.environ}
+    os.environ.update(options)
+    try:
+        return Cadical195(with_proof=True)
+    finally:
+        for name in options:
+            del os.environ[name]
+        os.environ.update(before)
+
+
 class Sat:
     def __init__(self, budget: Budget, *, with_proof: bool = False) -> None:
         self._budget = budget
-        self._solver = Cadical195(with_proof=with_proof)
+        self._solver = _proving_solver() if with_proof else Cadical195()
         self._propagations = 0
         self._conflicts_per_slice = 200
 
@@ -49,6 +63,8 @@ class Sat:
         """After a solve that found no model: assumptions that are enough to exclude one."""
         return set(pysolvers.cadical195_core(self._solver.cadical, list(assumed)) or ())
 
-    def proof(self) -> list[str]:
-        """The steps so far, as lines of DRAT."""
-        return list(self._solver.get_proof())
+    def proof(self) -> Iterator[bytes]:
+        """The lines of LRAT so far. Clauses are numbered as they arrive, whether they were added or derived."""
+        pysolvers.flushpr(self._solver.prfp)
+        self._solver.prfile.seek(0)
+        yield from self._solver.prfile

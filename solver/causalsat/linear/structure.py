@@ -236,8 +236,11 @@ class GraphSpace(Space[LinearModel]):
                 yield "rule", number, tuple(graph.path(*path) for path in paths)
 
     def lemma(self, reason: Reason) -> int:
+        """Each checks its own premises: that this was stated, is assumed to bind the graph, and is argued rightly."""
         match reason:
             case ("statement", (question, independent), argument):
+                if independent and self.evidence.assumptions.faithfulness != "full":
+                    raise ValueError("only under full faithfulness is an independence a d-separation")
                 parts = [self._rely_on(reason[1]), self._is_wrong(Separation(*question), independent, argument)]
             case ("path", u, v, there, argument):
                 total = Feature(TOTAL, u, v)
