@@ -1,11 +1,13 @@
 """The audit finds the known errata by itself, and nothing else."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 import causalsat
 from causalsat.claims.catalogue import catalogue
+from causalsat_encodings.formula import renumbered
 
 # Each false statement, with the latents and observed variables (or nodes) of a counterexample found by brute force.
 ERRATA = {
@@ -65,3 +67,20 @@ def test_the_command(run):
     code, out, _ = run("audit", "--timeout", 0.5)
     assert code == 3
     assert "smallest counterexample" in out
+
+
+def test_a_model_that_the_paper_may_exclude_does_not_refute_it():
+    """z3 takes half a minute to find the model at 4 nodes, so here the premise is dropped and 3 are enough."""
+    (theorem,) = (one for one in CLAIMS if one.name == "heh/theorem-1")
+    bare = replace(theorem, assumptions=())
+    assert causalsat.prove(replace(bare, departure=None)).verdict == "refuted"
+    proof = causalsat.prove(bare)
+    assert (proof.verdict, proof.counterexample) == ("unknown", ())
+    assert "the paper may exclude" in str(proof)
+    assert proof.to_json()["departure"]["formula"] == "stronger"
+
+
+def test_every_premise_that_stands_for_assumption_1_is_marked():
+    (lemma,) = (one for one in CLAIMS if one.name == "heh/lemma-1")
+    having = [one for one in CLAIMS if renumbered(lemma.assumptions[0]) in map(renumbered, one.assumptions)]
+    assert [one.departure.formula for one in having] == ["stronger"] * 4

@@ -16,7 +16,7 @@ the `CONSTANTS`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from inspect import signature
 from itertools import count as numbers
@@ -292,12 +292,13 @@ def free_variables(tree: Tree) -> list[str]:
     return [variable for variable in dict.fromkeys(variables_in(tree)) if variable not in bound]
 
 
+def renamed(tree: Any, names: Mapping[str, str]) -> Any:
+    """The tree with these variables replaced."""
+    return tuple(renamed(part, names) for part in tree) if isinstance(tree, tuple) else names.get(tree, tree)
+
+
 def renumbered(tree: Tree, *, labels: bool = False) -> Tree:
     """The tree with its variables numbered by first appearance, so that equal texts give equal trees."""
     variables = dict.fromkeys(variables_in(tree))
     names = {variable: f"?v{i}:{label_of(variable) if labels else ''}" for i, variable in enumerate(variables)}
-
-    def rename(part: Any) -> Any:
-        return tuple(map(rename, part)) if isinstance(part, tuple) else names.get(part, part)
-
-    return cast(Tree, rename(tree))
+    return cast(Tree, renamed(tree, names))

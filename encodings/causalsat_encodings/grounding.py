@@ -45,8 +45,11 @@ class Question(Denial):
 
 
 class Grounder:
-    def __init__(self, circuit: Circuit) -> None:
+    """Where the structures are fixed, `answer` decides at once what would be a `Question`."""
+
+    def __init__(self, circuit: Circuit, answer: Callable[[Tree], bool] | None = None) -> None:
         self.circuit = circuit
+        self._answer = answer
         self.denials: list[Denial] = []
         self.questions: list[Question] = []
         self.comparisons: dict[
@@ -169,6 +172,8 @@ class Grounder:
         return some
 
     def _unexpanded(self, quantifier: Tree, bindings: Bindings, guess: Guess | None, asserted: bool) -> int:
+        if guess is None and self._answer:
+            return constant(self._answer(quantifier))
         if guess is None:
             self.questions.append(Question(self.circuit.input(), quantifier, bindings))
             return self.questions[-1].literal

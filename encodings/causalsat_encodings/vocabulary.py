@@ -17,13 +17,13 @@ class Word(NamedTuple):
 
 WORDS = {
     "nodes": Word("graph", "node"),
-    "targets": Word("graph", "world"),
-    "parents": Word("graph node", "node"),
-    "ancestors": Word("graph world node", "node"),
-    "connections": Word("graph world node", "node"),
+    "targets": Word("dag", "world"),
+    "parents": Word("edges node", "node"),
+    "ancestors": Word("dag world node", "node"),
+    "connections": Word("dag world node", "node"),
     "node_sets": Word("graph", "node_set"),
     "nodes_in": Word("graph node_set", "node"),
-    "separated": Word("graph world node node node_set"),
+    "separated": Word("dag world node node node_set"),
     "rewirings": Word("graph", "graph"),
     "spouses": Word("mixed node", "node"),
     "path": Word("mixed node node node_set"),
@@ -48,7 +48,14 @@ WORDS = {
     "small_rivals": Word("model", "model"),
     "large_rivals": Word("model", "model"),
 }
-_ALSO_SERVES_AS = {"model": "graph", "mixed": "graph", "linear": "graph", "node": "world"}
+# Anything with nodes serves as a "graph". Only some have "edges" of their own, and fewer are a "dag".
+_ALSO_SERVES_AS = {
+    "graph": ("edges", "dag"),
+    "model": ("graph", "edges", "dag"),
+    "mixed": ("graph", "edges"),
+    "linear": ("graph",),
+    "node": ("world",),
+}
 _OWNED = ("node", "world", "node_set")
 
 
@@ -79,7 +86,7 @@ def _apply(name: Any, terms: list[Any], sorts: Mapping[str, Sort]) -> tuple[str 
     )
     found = [_sort_of(term, sorts) for term in terms]
     for wanted, sort in zip(WORDS[name].terms.split(), found):
-        _require(wanted in (sort.name, _ALSO_SERVES_AS.get(sort.name)), f"{name} cannot take a {sort.name}")
+        _require(wanted in (sort.name, *_ALSO_SERVES_AS.get(sort.name, ())), f"{name} cannot take a {sort.name}")
         _require(
             wanted not in _OWNED or sort.owner in (found[0].owner, "*"), f"{name} is given a {wanted} of another model"
         )
@@ -111,7 +118,7 @@ def require_well_sorted(tree: Any, sorts: Mapping[str, Sort]) -> None:
     """Raise ClaimError unless this is a formula whose free variables have these sorts."""
 
     def comparable(a: Sort, b: Sort) -> bool:
-        kinds = {_ALSO_SERVES_AS["node"] if sort.name == "node" else sort.name for sort in (a, b)}
+        kinds = {"world" if sort.name == "node" else sort.name for sort in (a, b)}
         return kinds in ({"world"}, {"observed"}, {"node_set"}) and (a.owner == b.owner or "*" in (a.owner, b.owner))
 
     match tree:

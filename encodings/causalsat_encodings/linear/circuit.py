@@ -1,6 +1,6 @@
 """A mixed graph whose edges are literals, and a linear model whose numbers are unknowns, for formulas about them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, combinations_with_replacement
 
 from causalsat_encodings.bitsets import first, members
@@ -14,10 +14,15 @@ from causalsat_encodings.relations import Relation, Table, transitive_closure
 
 
 class MixedCircuit(DagCircuit):
-    def __init__(self, circuit: Circuit, size: int) -> None:
-        nodes = range(size)
-        super().__init__(circuit, [TRUE] * size, [{u: circuit.input() for u in nodes if u != v} for v in nodes])
-        self.confounders = {pair: circuit.input() for pair in combinations(nodes, 2)}
+    """u <-> v, with u < v, is there if `confounders[u, v]`."""
+
+    def __init__(self, circuit: Circuit, edges_into: Relation, confounders: Mapping[tuple[int, int], int]) -> None:
+        super().__init__(circuit, [TRUE] * len(edges_into), edges_into)
+        self.confounders = confounders
+
+    def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> "MixedCircuit":
+        confounders = {pair: value(literal) for pair, literal in self.confounders.items()}
+        return MixedCircuit(circuit, super().substituted(circuit, value).edges_into, confounders)
 
     def spouses(self, v: int) -> Table:
         return {a + b - v: literal for (a, b), literal in self.confounders.items() if v in (a, b)}
@@ -43,6 +48,12 @@ class MixedCircuit(DagCircuit):
         if u == v or given >> u & 1 or given >> v & 1:
             return FALSE
         return -self._connections(intervened).connected(u, v, given)
+
+
+def any_mixed_graph(circuit: Circuit, size: int) -> MixedCircuit:
+    nodes = range(size)
+    edges_into = [{u: circuit.input() for u in nodes if u != v} for v in nodes]
+    return MixedCircuit(circuit, edges_into, {pair: circuit.input() for pair in combinations(nodes, 2)})
 
 
 class LinearCircuit(DagCircuit):

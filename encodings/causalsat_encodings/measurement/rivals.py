@@ -7,12 +7,16 @@ from causalsat_encodings.formula import (
     ALWAYS,
     NEVER,
     Formula,
+    Tree,
+    all_of,
     checked,
     conjuncts,
     exists,
     for_all,
     named,
     new_variable,
+    renamed,
+    renumbered,
 )
 from causalsat_encodings.measurement.definitions import has_imaginary_subset, maximal, pure_children
 from causalsat_encodings.measurement.language import Environment, SymbolicModel
@@ -72,3 +76,29 @@ def determined(m: SymbolicModel, among: Hypothesis, up_to: Likeness) -> Formula:
 def identifiable(m: SymbolicModel, among: Hypothesis = lambda _: ALWAYS) -> Formula:
     """Every model that meets the hypothesis and gives the same evidence is isolated-equivalent to this one."""
     return determined(m, among, up_to=same_class)
+
+
+def not_asked_of_rivals(tree: Tree, assumption: Tree) -> Tree:
+    """The formula with this assumption on a model left out of each hypothesis that `determined` puts on its rivals.
+
+    Without `maximal` the rivals become bounded ones, and without `pure_children` there may be large ones.
+    """
+
+    def drops(definition: Hypothesis, m: str) -> bool:
+        return assumption == definition(SymbolicModel(m)).tree
+
+    match tree:
+        case ("some", 1, ((rival, ("small_rivals" | "large_rivals" | "bounded_rivals" as kind, m)),), body):
+            unwanted = renumbered((rival, renamed(assumption, {m: rival})))
+            kept = (part for part in conjuncts(body) if renumbered((rival, part)) != unwanted)
+            if drops(maximal, m) and kind == "large_rivals":
+                return NEVER.tree
+            body = all_of(Formula(not_asked_of_rivals(part, assumption)) for part in kept).tree
+            return "some", 1, ((rival, ("bounded_rivals" if drops(maximal, m) else kind, m)),), body
+        case ("and", NEVER.tree, ("some", 1, ((_, ("large_rivals", m)),), _) as large) if drops(pure_children, m):
+            return "and", has_imaginary_subset(SymbolicModel(m)).tree, not_asked_of_rivals(large, assumption)
+        case ("and" | "not" as connective, *parts):
+            return connective, *(not_asked_of_rivals(part, assumption) for part in parts)
+        case ("some", k, binders, body):
+            return "some", k, binders, not_asked_of_rivals(body, assumption)
+    return tree

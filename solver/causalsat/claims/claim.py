@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from inspect import getdoc, signature
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from causalsat.values.errors import InputError
 from causalsat.values.names import require_known
@@ -25,7 +25,7 @@ from causalsat_encodings.formula import (
 from causalsat_encodings.linear.language import SymbolicLinearModel, SymbolicMixedGraph
 from causalsat_encodings.measurement.definitions import PROPERTIES
 from causalsat_encodings.measurement.language import SymbolicModel
-from causalsat_encodings.measurement.rivals import identifiable
+from causalsat_encodings.measurement.rivals import identifiable, not_asked_of_rivals
 from causalsat_encodings.vocabulary import Sort, require_well_sorted
 
 KINDS = {kind.__name__: kind for kind in (SymbolicModel, SymbolicDag, SymbolicMixedGraph, SymbolicLinearModel)}
@@ -50,6 +50,26 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Departure:
+    """How a formula differs from the published statement that it stands for.
+
+    A "stronger" formula implies the statement, so a counterexample refutes the statement only if the paper `admits`
+    its models. A "weaker" one follows from the statement, so a proof of it proves only a part.
+    """
+
+    formula: Literal["stronger", "weaker"]
+    note: str
+    admits: Callable[..., bool] | None = None
+
+    def __call__(self, claim: Claim) -> Claim:
+        """As a decorator, above `@claim`."""
+        return replace(claim, departure=self)
+
+    def is_refuted_by(self, models: Iterable[Any]) -> bool:
+        return self.formula == "weaker" or (self.admits is not None and all(map(self.admits, models)))
+
+
+@dataclass(frozen=True)
 class Claim:
     """Plain data. `kind` names the class of its `variables`."""
 
@@ -60,6 +80,7 @@ class Claim:
     conclusion: Tree
     scope: Scope = Scope()
     summary: str = ""
+    departure: Departure | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS or not 1 <= len(set(self.variables)) == len(self.variables) <= 3:
@@ -81,7 +102,9 @@ class Claim:
         return self.kind == "SymbolicLinearModel"
 
     def without(self, assumption: Tree) -> Claim:
-        return replace(self, assumptions=tuple(one for one in self.assumptions if one != assumption))
+        """The claim with this assumed neither of its models nor of their rivals."""
+        kept = (not_asked_of_rivals(one, assumption) for one in self.assumptions if one != assumption)
+        return replace(self, assumptions=tuple(kept), conclusion=not_asked_of_rivals(self.conclusion, assumption))
 
 
 def _kind_of(annotation: Any) -> str:

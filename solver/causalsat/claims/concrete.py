@@ -66,12 +66,16 @@ class ConcreteDag:
         return _separated(self.dag, target, u, v, given)
 
     def rewirings(self) -> Iterator[ConcreteDag]:
-        for choice in product(*([(), ((u, v),), ((v, u),)] for u, v in combinations(self.nodes(), 2))):
-            try:
-                dag = Dag(self.nodes(), (edge for part in choice for edge in part))
-            except InputError:  # a cycle
-                continue
-            yield ConcreteDag(dag)
+        return dags_on(self.nodes())
+
+
+def dags_on(nodes: Names) -> Iterator[ConcreteDag]:
+    for choice in product(*([(), ((u, v),), ((v, u),)] for u, v in combinations(nodes, 2))):
+        try:
+            dag = Dag(nodes, (edge for part in choice for edge in part))
+        except InputError:  # a cycle
+            continue
+        yield ConcreteDag(dag)
 
 
 def _separated(dag: Dag, target: Target, u: str, v: str, given: Collection[str]) -> bool:

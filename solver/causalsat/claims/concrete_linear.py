@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from causalsat.claims.concrete import subsets_of
+from causalsat.claims.concrete import ConcreteDag, dags_on, subsets_of
 from causalsat.linear.model import LinearModel
 from causalsat.linear.separation import separated
 from causalsat.values.names import Names, names_in
@@ -32,6 +32,9 @@ class ConcreteLinear:
 
     def nodes_in(self, nodes: Names) -> Names:
         return nodes
+
+    def rewirings(self) -> Iterator[ConcreteDag]:
+        return dags_on(self.nodes())
 
     def parents(self, v: str) -> Names:
         return names_in(self.model.graph.parents[self._index[v]], self.nodes())

@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from heapq import merge
+from itertools import groupby
 from typing import Any, Literal
 
 from causalsat.claims.claim import Claim
 from causalsat.claims.concrete import ConcreteModel
 from causalsat.claims.evaluation import Evaluation
-from causalsat.claims.spaces import Counterexamples, Models, space_class
+from causalsat.claims.spaces import Counterexamples, Models, Size, space_class
 from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.optimum import minimise
 from causalsat.engine.proofs import Trace
@@ -18,11 +20,13 @@ from causalsat.values.errors import InputError
 from causalsat.values.shown import Shown
 from causalsat_encodings.circuit import FALSE, MAX_GATES, TRUE, TooLargeError
 from causalsat_encodings.formula import ClaimError, Tree
+from causalsat_encodings.vocabulary import words_in
 
 Outcome = Literal["holds", "refuted", "vacuous", "unknown"]
 LEAST_TO_SPLIT = 20_000
 QUICK_GATES = 10_000
 TIDYING_EFFORT = 10_000_000
+BEYOND_THE_STATEMENT = "our stronger formula fails at the next size, on a model that the paper may exclude"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Proof(Shown):
 
     The first counterexample has the fewest latents or nodes, then observed variables, and few edges. If asked
     for, `unneeded` holds assumptions that can be left out together, with the claim still holding in this scope.
+    Of those in `perhaps_unneeded`, that could not be decided.
     """
 
     topic = "claims"
@@ -53,6 +58,7 @@ class Proof(Shown):
     smallest: bool = True
     example: Models | None = None
     unneeded: tuple[Tree, ...] | None = None
+    perhaps_unneeded: tuple[Tree, ...] = ()
     stopped: str | None = None
     certificate: str | None = None
     trace: Trace | None = field(default=None, repr=False, compare=False)
@@ -88,12 +94,13 @@ def require_provable(claims: Iterable[Claim]) -> None:
         space_class(claim).sizes(claim)
 
 
-def spaces(claim: Claim, budget: Budget, *, examples: bool = False) -> Iterator[Counterexamples]:
-    """One for each size in scope. Of a scope that cannot be finished, only the quick sizes are tried."""
+def spaces(
+    claim: Claim, budget: Budget, sizes: Iterable[Size] | None = None, *, examples: bool = False
+) -> Iterator[Counterexamples]:
+    """One for each size, by default all in scope. Of a scope that cannot be finished, only the quick ones are tried."""
     kind = space_class(claim)
-    sizes = kind.sizes(claim)
     too_large = kind.gates(claim, (claim.scope.size,) * len(claim.variables)) > MAX_GATES
-    for size in sizes:
+    for size in sizes or kind.sizes(claim):
         if too_large and kind.gates(claim, size) > QUICK_GATES:
             raise TooLargeError(f"the scope is too large to attempt: it needs more than {MAX_GATES:,} gates")
         budget.report(f"{claim.name}: size {', '.join(map(str, size))}")
@@ -140,21 +147,22 @@ def _is_empty_by_cubes(space: Counterexamples) -> bool:
 
 
 def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
-    """What is established, after each step."""
+    """What is established, after each step. Sizes with as many latents tie, so the observed variables decide."""
     proof = Proof(claim)
     lemmas: list[tuple[Reason, ...]] = []
     is_traced = True
-    for space in spaces(claim, budget):
+    for (most, _), tied in groupby(space_class(claim).sizes(claim), key=lambda size: (max(size), sum(size))):
         if not proof.counterexamples:
-            yield (proof := replace(proof, searched=max(space.size) - 1))
-        if _is_empty_by_cubes(space):
-            is_traced = False
-            continue
-        search = Search(space)
-        if search.find() is None:
-            lemmas.append(tuple(search.lemmas))
-            continue
-        for models in _smallest_first(space, search):
+            yield (proof := replace(proof, searched=most - 1))
+        streams = []
+        for space in spaces(claim, budget, tied):
+            if _is_empty_by_cubes(space):
+                is_traced = False
+            elif (search := Search(space)).find() is None:
+                lemmas.append(tuple(search.lemmas))
+            else:
+                streams.append(_smallest_first(space, search))
+        for models in merge(*streams, key=lambda models: len(getattr(models[0], "observed", ()))):
             found = (*proof.counterexamples, _explained(claim, models, budget))
             yield (proof := replace(proof, verdict="refuted", counterexamples=found))
             if limit is not None and len(found) >= limit:
@@ -196,18 +204,49 @@ def _real_stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Pr
             yield replace(proof, verdict="holds" if example else "vacuous", example=example)
 
 
-def _has_no_counterexample(claim: Claim, budget: Budget) -> bool:
-    if claim.is_real:
-        return any(stage.verdict == "holds" for stage in _real_stages(claim, budget, 1))
-    return all(Search(space).find() is None for space in spaces(claim, budget))
+def _holds(claim: Claim, budget: Budget) -> bool | None:
+    """Whether it has no counterexample; None if z3 cannot tell."""
+    if not claim.is_real:
+        return all(Search(space).find() is None for space in spaces(claim, budget))
+    verdicts = {stage.verdict for stage in _real_stages(claim, budget, 1)} - {"unknown"}
+    return "refuted" not in verdicts if verdicts else None
 
 
-def _unneeded(claim: Claim, budget: Budget) -> Iterator[Tree]:
-    for assumption in claim.assumptions:
-        weaker = claim.without(assumption)
-        if _has_no_counterexample(weaker, budget):
-            claim = weaker
-            yield assumption
+def _is_needed(claim: Claim, assumption: Tree, budget: Budget) -> bool | None:
+    """None if that is undecided.
+
+    Rivals that need not be maximal cannot be searched in full, so there only a counterexample decides it.
+    """
+    weaker = claim.without(assumption)
+    is_narrower = "bounded_rivals" in set(words_in(weaker.tree)) - set(words_in(claim.tree))
+    if is_narrower and claim.scope.observed is None:
+        weaker = replace(weaker, scope=weaker.scope.updated(None, claim.scope.size + 2))
+    holds = _holds(weaker, budget)
+    return None if holds is None or (holds and is_narrower) else not holds
+
+
+def _with_unneeded(proof: Proof, budget: Budget) -> Proof:
+    claim, undecided = proof.claim, []
+    unneeded: list[Tree] = []
+    for place, assumption in enumerate(proof.claim.assumptions):
+        current = claim.assumptions[place - len(unneeded)]  # its own rivals may have lost a hypothesis by now
+        needed = _is_needed(claim, current, budget)
+        if needed is None:
+            undecided.append(assumption)
+        elif not needed:
+            claim = claim.without(current)
+            unneeded.append(assumption)
+    return replace(proof, unneeded=tuple(unneeded), perhaps_unneeded=tuple(undecided))
+
+
+def _of_the_statement(proof: Proof) -> Proof:
+    """A formula that says more than its published statement may fail on models that the statement is not about."""
+    departure, found = proof.claim.departure, proof.counterexamples
+    if not departure or not found:
+        return proof
+    if kept := tuple(one for one in found if departure.is_refuted_by(one.models)):
+        return replace(proof, counterexamples=kept, smallest=proof.smallest and kept[0] is found[0])
+    return replace(proof, verdict="unknown", counterexamples=(), smallest=True, stopped=BEYOND_THE_STATEMENT)
 
 
 def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool = False) -> Proof:
@@ -217,10 +256,11 @@ def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool
             for stage in (_real_stages if claim.is_real else _stages)(claim, budget, limit):
                 proof = stage
             if unneeded and proof.verdict == "holds":
-                proof = replace(proof, unneeded=tuple(_unneeded(claim, budget)))
+                proof = _with_unneeded(proof, budget)
     except ClaimError as error:
         raise InputError(f"{claim.name}: {error}") from None
-    return replace(proof, stopped=budget.stopped or ("z3 could not decide it" if proof.verdict == "unknown" else None))
+    stopped = budget.stopped or ("z3 could not decide it" if proof.verdict == "unknown" else None)
+    return _of_the_statement(replace(proof, stopped=stopped))
 
 
 def prove_each(claims: Sequence[Claim], budget: Budget) -> tuple[Proof, ...]:

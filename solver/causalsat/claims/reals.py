@@ -15,7 +15,7 @@ from causalsat.linear.matrices import Matrices
 from causalsat.linear.model import LinearModel
 from causalsat.values.errors import confirm
 from causalsat_encodings.circuit import TRUE, Circuit, TooLargeError
-from causalsat_encodings.formula import Tree
+from causalsat_encodings.formula import ClaimError, Tree
 from causalsat_encodings.grounding import Grounder
 from causalsat_encodings.linear.circuit import LinearCircuit
 from causalsat_encodings.linear.graphs import CONFOUNDED, DIRECTED, Feature
@@ -27,6 +27,10 @@ MAX_NODES = 6
 
 
 def _definitions(grounder: Grounder, literal: int) -> Iterator[str]:
+    """An input that is no comparison is a part of a witness, such as an edge of a rewiring."""
+    if grounder.denials or grounder.questions:
+        raise ClaimError("a claim about real numbers cannot assume something of all rewirings, or conclude it of one")
+
     def name(literal: int) -> str:
         return f"g{literal}" if literal > 0 else f"(not g{-literal})"
 
@@ -34,8 +38,11 @@ def _definitions(grounder: Grounder, literal: int) -> Iterator[str]:
         own: text_of(Condition(polynomial, relation)) for own, polynomial, relation in grounder.comparisons.values()
     }
     for variable, operands in enumerate(grounder.circuit.operands[TRUE:], TRUE):
-        meaning = meanings.get(variable) or f"(and true {' '.join(map(name, operands))})"
-        yield f"(define-fun g{variable} () Bool {meaning})"
+        if variable == TRUE or operands or variable in meanings:
+            meaning = meanings.get(variable) or f"(and true {' '.join(map(name, operands))})"
+            yield f"(define-fun g{variable} () Bool {meaning})"
+        else:
+            yield f"(declare-const g{variable} Bool)"
     yield f"(assert {name(literal)})"
 
 

@@ -20,8 +20,8 @@ from causalsat.values.errors import InputError, confirm
 from causalsat_encodings.bitsets import transpose
 from causalsat_encodings.circuit import MAX_GATES, TRUE, Assignment, constant
 from causalsat_encodings.dag.circuit import DagCircuit, any_dag, ordered_dag
-from causalsat_encodings.formula import ClaimError
-from causalsat_encodings.linear.circuit import MixedCircuit
+from causalsat_encodings.formula import ClaimError, Tree, free_variables
+from causalsat_encodings.linear.circuit import MixedCircuit, any_mixed_graph
 from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected, possible_edges
 from causalsat_encodings.measurement.circuit import ModelCircuit
 from causalsat_encodings.measurement.scopes import by_columns, by_parent_sets
@@ -41,6 +41,7 @@ class Counterexamples(FormulaSpace[Models]):
         super().__init__(budget)
         self.claim, self.size = claim, size
         self._evaluation = Evaluation(budget.check)
+        self._witnesses: set[Reason] = set()  # those that have become lemmas
         self._tree = ("and", *claim.assumptions) if examples else claim.tree
         self.constraints["scope"] = self._build()
         self._inputs = [
@@ -104,31 +105,34 @@ class Counterexamples(FormulaSpace[Models]):
         return spells(self.circuit, literals, assignment.bitset(literals))
 
     def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
-        yield from list(super().broken_lemmas(assignment)) or self._wrong_answers(assignment)
+        """Answers are dear, so they come last. A witness that is known already must be waiting on one."""
+        witnesses = list(super().broken_lemmas(assignment))
+        yield from witnesses
+        if self._witnesses.issuperset(witnesses):
+            yield from self._wrong_answers(assignment)
 
     def _wrong_answers(self, assignment: Assignment) -> Iterator[Reason]:
         for number, question in enumerate(self.grounder.questions):
-            if assignment[question.literal] != self._answer(number, assignment):
+            if assignment[question.literal] != self.answer(question.quantifier, assignment):
                 yield "answer", number, tuple(int(assignment[variable]) for variable in self._inputs)
 
-    def _answer(self, number: int, assignment: Assignment) -> bool:
-        question = self.grounder.questions[number]
-        if not question.bindings.keys() <= set(self.claim.variables):
+    def answer(self, quantifier: Tree, assignment: Assignment) -> bool:
+        if not set(free_variables(quantifier)) <= set(self.claim.variables):
             raise ClaimError(
                 "with maximal rivals, `identifiable` and `determined` may mention only the claim's own models"
             )
-        return self._evaluation.holds(
-            question.quantifier, self.bindings(self.claim, self.decode(assignment), self.budget)
-        )
+        return self._evaluation.holds(quantifier, self.bindings(self.claim, self.decode(assignment), self.budget))
 
     def lemma(self, reason: Reason) -> int:
         if reason[0] == WITNESS:
+            self._witnesses.add(reason)
             return super().lemma(reason)
         _, number, bits = reason
         values = dict(zip(self._inputs, bits, strict=True))
         assignment = Assignment(self.circuit, [constant(values.get(v)) for v in range(1, self._inputs[-1] + 1)])
-        literal = self.grounder.questions[number].literal
-        return self.circuit.implies(self.exactly(assignment), literal if self._answer(number, assignment) else -literal)
+        question = self.grounder.questions[number]
+        sign = 1 if self.answer(question.quantifier, assignment) else -1
+        return self.circuit.implies(self.exactly(assignment), sign * question.literal)
 
 
 def _orders(size: int) -> Iterator[tuple[int, ...]]:
@@ -187,7 +191,7 @@ class MixedCounterexamples(DagCounterexamples):
 
     def _build(self) -> int:
         """Nodes with more confounders come first in the first graph."""
-        self.structures = [MixedCircuit(self.circuit, self.size[0]) for _ in self.claim.variables]
+        self.structures = [any_mixed_graph(self.circuit, self.size[0]) for _ in self.claim.variables]
         graph, size = self.structures[0], self.size[0]
         degrees = [tally(self.circuit, graph.spouses(v).values(), size) for v in range(size)]
         return self.circuit.all(

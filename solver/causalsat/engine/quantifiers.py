@@ -1,12 +1,14 @@
 """Search spaces whose constraints are formulas, with alternating quantifiers refined by counterexamples."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.search import Search
 from causalsat.engine.space import Model, ModelClass, Reason, Space
 from causalsat_encodings.circuit import Assignment, constant
+from causalsat_encodings.formula import ClaimError, Tree
 from causalsat_encodings.grounding import Denial, Grounder
 
 WITNESS = "witness"
@@ -19,10 +21,14 @@ class FormulaSpace(Space[Model]):
         super().__init__(budget)
         self.grounder = Grounder(self.circuit)
 
+    def answer(self, quantifier: Tree, assignment: Assignment) -> bool:
+        """Whether a quantifier over a domain with no bound has a witness."""
+        raise ClaimError("a quantifier over all models cannot be decided here")
+
     def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
         for number, denial in enumerate(self.grounder.denials):
             if not assignment[denial.literal]:
-                witnesses = _Witnesses(self.budget, denial, assignment)
+                witnesses = _Witnesses(self, denial, assignment)
                 if (found := Search(witnesses).find()) is not None:
                     yield WITNESS, number, witnesses.models_of(found).first
 
@@ -37,12 +43,17 @@ class FormulaSpace(Space[Model]):
 class _Witnesses(FormulaSpace[tuple[int, ...]]):
     """The witnesses of a denied quantifier in one assignment, each as the bits that it is made from."""
 
-    def __init__(self, budget: Budget, denial: Denial, assignment: Assignment) -> None:
-        super().__init__(budget)
+    def __init__(self, outer: FormulaSpace[Any], denial: Denial, assignment: Assignment) -> None:
+        super().__init__(outer.budget)
+        self._answer = cache(lambda quantifier: outer.answer(quantifier, assignment))
+        self.grounder = Grounder(self.circuit, self._answer)
         self._bits: list[int] = []
         bindings = self._fixed(denial.bindings, assignment)
         self.constraints[WITNESS] = self.grounder.witnessed(denial.quantifier, bindings, self._supply, asserted=True)
         self.preferred = [-bit for bit in self._bits]  # a small witness rules out more
+
+    def answer(self, quantifier: Tree, assignment: Assignment) -> bool:
+        return self._answer(quantifier)
 
     def _supply(self) -> int:
         self._bits.append(self.circuit.input())

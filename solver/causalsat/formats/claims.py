@@ -2,7 +2,9 @@
 
 import sys
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from causalsat.claims.claim import Claim, Scope, claims_in
@@ -12,16 +14,34 @@ from causalsat.values.names import require_distinct
 from causalsat_encodings.formula import ClaimError
 
 
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Modules from there are forgotten afterwards, so that another file's neighbours are not taken for them."""
+    path, loaded = list(sys.path), set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path[:] = path
+        for name in sys.modules.keys() - loaded if str(folder) not in path else ():
+            own = folder.joinpath(*name.split("."))
+            if getattr(sys.modules[name], "__file__", None) in (f"{own}.py", str(own / "__init__.py")):
+                del sys.modules[name]
+
+
 def read_claims(location: Location) -> list[Claim]:
-    """Run the file, which is the user's own program, and collect the claims that it defines."""
+    """Run the file, which is the user's own program, and collect the claims that it defines.
+
+    As under `python`, it can import the modules beside it.
+    """
     name, text = name_of(location), read_text(location)
     names: dict[str, Any] = {"__name__": "claims", "__file__": name}
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), _importing_from(Path(location).resolve().parent):
             exec(compile(text, name, "exec"), names)
     except SyntaxError as error:
         raise InputError(f"{name}, line {error.lineno}: {error.msg}") from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name]
         cause = str(error) if isinstance(error, ClaimError | InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{name}{f', line {lines[-1]}' if lines else ''}: {cause}") from None
@@ -35,7 +55,8 @@ def read_claims(location: Location) -> list[Claim]:
 
 
 def claim_to_data(claim: Claim) -> dict[str, Any]:
-    return {**vars(claim), "scope": vars(claim.scope)}
+    """A departure is left out: it says nothing of the formula's truth."""
+    return {key: vars(value) if key == "scope" else value for key, value in vars(claim).items() if key != "departure"}
 
 
 def as_tuples(data: Any) -> Any:
@@ -45,4 +66,4 @@ def as_tuples(data: Any) -> Any:
 def claim_from_data(data: dict[str, Any]) -> Claim:
     """Nothing is run, and the claim's own checks refuse any word that is not of the language."""
     parts = {key: as_tuples(value) for key, value in data.items() if key != "scope"}
-    return Claim(**parts, scope=Scope(**data["scope"]))
+    return Claim(**parts, scope=Scope(**data["scope"]), departure=None)

@@ -70,6 +70,8 @@ def claim_lines(claim: Claim, *, in_full: bool = False) -> Iterator[str]:
         formulas = [claim.summary, *(formulas if max(map(len, formulas)) <= 110 else [])]
     subjects = ", ".join(map(label_of, claim.variables))
     yield from section(f"Claim about all {SUBJECTS[claim.kind]} {subjects}", formulas)
+    if claim.departure:
+        yield f"This is {claim.departure.formula} than the statement: {claim.departure.note}."
     yield from ("", f"Scope: {scope_json(claim)['text']}.")
     if _of_models(claim):
         yield "Each latent has a child and is intervened on in turn, and each observed variable has a parent."
@@ -142,7 +144,9 @@ def proof_lines(proof: Proof) -> Iterator[str]:
     yield from claim_lines(proof.claim)
     if proof.unneeded is not None:
         unneeded = (text_of(proof.claim, one) for one in proof.unneeded)
-        yield from section("In this scope it also holds without all of these", unneeded, "every assumption is needed")
+        none = "none was found" if proof.perhaps_unneeded else "every assumption is needed"
+        yield from section("In this scope it also holds without all of these", unneeded, none)
+        yield from section("Not decided whether needed", (text_of(proof.claim, one) for one in proof.perhaps_unneeded))
     yield from certificate_lines(proof.certificate)
 
 
@@ -171,6 +175,8 @@ def proof_json(proof: Proof) -> dict[str, Any]:
         ],
         "example": proof.example and list(map(to_data, proof.example)),
         "unneeded": None if proof.unneeded is None else [text_of(claim, one) for one in proof.unneeded],
+        "perhaps_unneeded": [text_of(claim, one) for one in proof.perhaps_unneeded],
+        "departure": claim.departure and {"formula": claim.departure.formula, "note": claim.departure.note},
         "certificate": proof.certificate,
         "stopped": proof.stopped,
     }
@@ -183,14 +189,19 @@ def _audit_lines(proofs: Proofs) -> Iterator[str]:
         return (
             proof.claim.name,
             proof.verdict + ", by z3" * _rests_on_z3(proof),
+            proof.claim.departure.formula if proof.claim.departure else "",
             bounds,
             "   and   ".join(map(compact, proof.counterexample)),
         )
 
-    yield from table([("statement", "verdict", "scope", "smallest counterexample"), *map(row, proofs.proofs)])
+    yield from table(
+        [("statement", "verdict", "formula", "scope", "smallest counterexample"), *map(row, proofs.proofs)]
+    )
     yield ""
     yield ", ".join(f"{verdict}: {number}" for verdict, number in Counter(one.verdict for one in proofs.proofs).items())
     yield from cut_short(proofs.stopped)
+    yield "Where our formula is stronger than the statement, only a model that the paper admits counts against it."
+    yield "Where it is weaker, `holds` is said of the formula alone."
     yield "A scope gives the most latents, observed variables and latents of a rival; or the most nodes of a graph."
     yield "`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}. `1<>2` is confounding."
     yield "`causalsat audit ID` shows one statement; --json has its assumptions and formula."

@@ -1,6 +1,7 @@
 """Published statements, written in the claim language. No verdict is stored: each is computed on every run.
 
-A plain id is the statement as printed. A suffix marks a repair or another reading.
+A plain id is the statement as printed. A suffix marks a repair or another reading. A formula that is stronger or
+weaker than its statement is marked with a `Departure`.
 """
 
 from causalsat.claims.catalogue import bipartite, equivalence, examples, faithfulness, identification, latent_graph

@@ -42,6 +42,7 @@ from causalsat.claims.catalogue.readings import (
     no_non_replaceable_imaginary_subset,
     non_replaceable,
 )
+from causalsat.claims.claim import Departure
 from causalsat_encodings.measurement.definitions import fully_joined
 from causalsat_encodings.measurement.language import Collection, Environment
 from causalsat_encodings.measurement.rivals import same_graph
@@ -101,6 +102,7 @@ def _no_smaller_rival_differs(m: SymbolicModel) -> Formula:
     return for_all(rivals, lambda rival: (maximal(rival) & same_evidence(m, rival)).implies(same_children(m, rival)))
 
 
+@Departure("weaker", "it leaves out that the condition can be checked")
 @claim("ja/corollary-4.7", observed=6)
 def corollary_4_7(m: SymbolicModel) -> Formula:
     """With no fractured subset, the bipartite graph is identifiable."""

@@ -15,6 +15,7 @@ from causalsat.claims import (
     markov_equivalent,
     same_separations,
 )
+from causalsat.claims.claim import Departure
 from causalsat_encodings.dag.definitions import same_pattern, separations_kept
 
 
@@ -47,6 +48,7 @@ def theorem_b_2(g: SymbolicDag, h: SymbolicDag) -> Formula:
     return same_separations(g.observational, h.observational).iff(same_pattern(g, h))
 
 
+@Departure("weaker", "it gives the first reversal of the sequence")
 @claim("ja/theorem-B.4", nodes=6)
 def theorem_b_4(g: SymbolicDag, h: SymbolicDag) -> Formula:
     """Of the edges on which Markov equivalent DAGs differ, one is covered. With Lemma G.1, they can all be reversed."""
@@ -116,6 +118,7 @@ def lemma_f_9_repaired(g: SymbolicDag, h: SymbolicDag) -> Formula:
     return isolated_equivalent(g, h).implies(all_edges(g, lambda a, b: h.edge(b, a).implies(follows_one(b))))
 
 
+@Departure("stronger", "no other edge may be reversed with it")
 @claim("ja/lemma-G.1", nodes=4)
 def lemma_g_1(g: SymbolicDag) -> Formula:
     """A covered edge is not compelled: reversing it alone gives a Markov equivalent DAG."""

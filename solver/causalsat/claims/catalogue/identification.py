@@ -1,7 +1,7 @@
 """Hyttinen, Eberhardt and Hoyer (2012), Sections A to C: claims about linear models. J is intervened on.
 
 Assumption 1 speaks of every set of paths, which no formula here can. `_no_unit_cycles` is a consequence of it. A claim
-that holds with that premise holds as printed, but a counterexample would have to be checked against the whole of it.
+that holds with that premise holds as printed, but only a counterexample without cycles is sure to meet the whole of it.
 """
 
 from collections.abc import Callable
@@ -18,9 +18,18 @@ from causalsat.claims import (
     sum_over,
     weakly_stable,
 )
+from causalsat.claims.claim import Departure
+from causalsat.linear.model import LinearModel
 from causalsat_encodings.dag.language import NodeSet
 
 Model = SymbolicLinearModel
+
+
+def _has_no_cycle(model: LinearModel) -> bool:
+    return model.graph.is_acyclic()
+
+
+_part_of_assumption_1 = Departure("stronger", "it assumes only a consequence of Assumption 1", _has_no_cycle)
 
 
 def _no_unit_cycles(m: Model) -> Formula:
@@ -43,18 +52,21 @@ def _with_no_intervention(m: Model, body: Callable[[NodeSet], Formula]) -> Formu
     return for_all(node_sets(m), lambda none: none.is_empty().implies(body(none)))
 
 
+@_part_of_assumption_1
 @claim("heh/lemma-1", nodes=3)
 def lemma_1(m: Model) -> Formula:
     """Without unit cycles, I - B is invertible."""
     return _no_unit_cycles(m).implies(_with_no_intervention(m, m.has_equilibrium))
 
 
+@_part_of_assumption_1
 @claim("heh/corollary-1", nodes=3)
 def corollary_1(m: Model) -> Formula:
     """Without unit cycles, a model is weakly stable."""
     return _no_unit_cycles(m).implies(weakly_stable(m))
 
 
+@Departure("stronger", "it assumes only a consequence of Assumption 1, and concludes what the proof does")
 @claim("heh/theorem-1", nodes=3)
 def theorem_1(m: Model, d: Model) -> Formula:
     """Without unit cycles, the pair condition leaves the equations on total effects one solution, and so one B.
@@ -77,6 +89,7 @@ def theorem_1(m: Model, d: Model) -> Formula:
     )
 
 
+@Departure("weaker", "its two models differ only in the edges from one source")
 @claim("heh/theorem-1/weak-stability", nodes=4)
 def theorem_1_weak_stability(a: Model, b: Model) -> Formula:
     """A misreading: among weakly stable models, the pair condition identifies the edges from a source."""
@@ -92,6 +105,7 @@ def theorem_1_weak_stability(a: Model, b: Model) -> Formula:
     )
 
 
+@_part_of_assumption_1
 @claim("heh/theorem-1/error-covariance", nodes=3)
 def theorem_1_error_covariance(a: Model, b: Model) -> Formula:
     """A misreading: experiments that meet the pair condition identify the error covariance too."""
@@ -105,6 +119,7 @@ def theorem_1_error_covariance(a: Model, b: Model) -> Formula:
     )
 
 
+@Departure("stronger", "it is about the two models that the proof builds")
 @claim("heh/theorem-2", nodes=3)
 def theorem_2(a: Model, b: Model) -> Formula:
     """Only an experiment that satisfies the pair (x, y) tells the edge x -> y from the confounder in the proof."""
@@ -148,6 +163,7 @@ def equation_1(m: Model) -> Formula:
     )
 
 
+@Departure("stronger", "it states the steps of the proof")
 @claim("heh/completeness", nodes=3)
 def completeness(m: Model, d: Model) -> Formula:
     """A model's effects are the only numbers that meet Equation 1, and with its passive covariance they fix the rest.

@@ -24,6 +24,7 @@ from causalsat.claims import (
     same_skeleton,
     visible_separations,
 )
+from causalsat.claims.claim import Departure
 from causalsat_encodings.dag.definitions import same_pattern
 from causalsat_encodings.measurement.definitions import fully_joined
 from causalsat_encodings.measurement.language import Environment
@@ -74,6 +75,7 @@ def _given_the_bipartite_graph(m: SymbolicModel, up_to: Likeness) -> Formula:
     return maximal(m).implies(for_all(m.rivals("small_rivals"), lambda rival: is_rival(rival).implies(up_to(m, rival))))
 
 
+@Departure("weaker", "it leaves to ja/theorem-3.4b that isolated edges cannot be oriented")
 @claim("ja/theorem-5.1")
 def theorem_5_1(m: SymbolicModel) -> Formula:
     """Given the bipartite graph, the latent graph is identifiable up to its isolated edges."""
@@ -112,6 +114,7 @@ def lemma_e_3(g: SymbolicDag) -> Formula:
     return for_all(g.nodes, lambda a, b: w.separated(a, b, nothing) | exists(w.ancestors(a), w.ancestors(b).has))
 
 
+@Departure("stronger", "it is about every DAG, not only the latent graphs of maximal models")
 @claim("ja/lemma-E.4", nodes=7)
 def lemma_e_4(g: SymbolicDag) -> Formula:
     """Some intervention separates any two latents."""
@@ -212,6 +215,7 @@ def algorithm_2_repaired(m: SymbolicModel) -> Formula:
     return maximal(m).implies(_orients_rightly(m, _repaired_rule))
 
 
+@Departure("weaker", "it passes over every edge below a known target")
 @claim("ja/lemma-G.2")
 def lemma_g_2(m: SymbolicModel) -> Formula:
     """An edge that Algorithm 2 leaves unoriented, with no known target at or above its head, is reversible."""
