@@ -88,7 +88,7 @@ def matrices(model):
     return b, errors
 
 
-def reproduces(model, document):
+def reproduces(model, document, margin=0):
     """The effects and covariances."""
     b, errors = matrices(model)
     at, identity = model.index, sympy.eye(len(model.variables))
@@ -102,7 +102,7 @@ def reproduces(model, document):
             for u, row in zip(shown["variables"], shown["matrix"])
             for v, value in zip(shown["variables"], row)
         ]
-        if any(sympy.simplify(found - sympy.Rational(value)) for found, value in pairs):
+        if any(abs(sympy.simplify(found - sympy.Rational(value))) > margin for found, value in pairs):
             return False
     return errors.is_positive_definite
 

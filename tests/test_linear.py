@@ -179,10 +179,24 @@ def test_an_unstable_model():
         causalsat.observe(model)
 
 
-def test_rounded_decimals_are_named(run, saved):
-    text = (ROOT / "examples/chain.yaml").read_text().replace("1/6", "0.167").replace("1/3", "0.333")
-    assert "Inconsistent" in run("solve", saved(text))[1]
-    assert "`samples`" in run("solve", saved(text))[1]
+def total(answer, cause, effect):
+    return next(one for one in answer.total_effects if (one.cause, one.effect) == (cause, effect))
+
+
+@pytest.mark.parametrize("faithfulness", ["none", "rules", "full"])
+def test_paths_that_no_experiment_saw_may_cancel(faithfulness):
+    answer = causalsat.solve(ROOT / "tests/cases/faults/cancelling-total.yaml", assume={"faithfulness": faithfulness})
+    assert [total(answer, *pair).status for pair in ("xy", "xz", "zx")] == ["present", "open", "absent"]
+
+
+def test_a_total_effect_from_statements_names_its_assumption():
+    document = {"kind": "experiments", "variables": list("xyz"), "require": [list("xy"), list("yz")]}
+    document["experiments"] = [{"intervened": ["x"], "dependent": [["x", "y", []]]}]
+    answer = causalsat.solve(document)
+    assert (total(answer, "x", "z").status, "as if paths never cancelled" in str(answer)) == ("present", True)
+    answer = causalsat.solve(document, assume={"faithfulness": "none"})
+    assert [total(answer, *pair).status for pair in ("xy", "xz")] == ["present", "open"]
+    assert "as if paths never cancelled" not in str(answer)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from sympy import QQ
 
+from causalsat.values.intervals import least_size
 from causalsat_encodings.bitsets import union
 from causalsat_encodings.circuit import Tick
 from causalsat_encodings.polynomials import Monomial, Polynomial
@@ -44,7 +45,7 @@ class System:
 
     def adding(self, equations: Iterable[Equation]) -> System:
         """A new system. Raises ContradictionError if it finds that there is no solution."""
-        system = System(self._tick)
+        system = type(self)(self._tick)
         system.solved, system._causes = dict(self.solved), dict(self._causes)
         system.remaining = [*equations, *self.remaining]
         solved = -1
@@ -55,11 +56,13 @@ class System:
         return system
 
     def _absorb(self, polynomial: Polynomial, causes: int) -> None:
-        if polynomial.degree > 1:
+        if not polynomial.unknowns:
+            if least_size(polynomial.constant):
+                raise ContradictionError(causes)
+        elif polynomial.degree > 1 or (x := self._pivot(polynomial)) is None:
             self.remaining.append((polynomial, causes))
-        elif polynomial.unknowns:
+        else:
             self._tick()
-            x = max(polynomial.unknowns)
             rest = Polynomial({monomial: c for monomial, c in polynomial.terms.items() if monomial != (x,)})
             value = {x: rest.times(QQ(-1) / polynomial.terms[x,])}
             for y, form in self.solved.items():
@@ -67,8 +70,10 @@ class System:
                     self.solved[y] = form.substituted(value)
                     self._causes[y] |= causes
             self.solved[x], self._causes[x] = value[x], causes
-        elif polynomial:
-            raise ContradictionError(causes)
+
+    def _pivot(self, linear: Polynomial) -> int | None:
+        """The unknown to solve for."""
+        return max(linear.unknowns)
 
     def linear_combinations(self) -> list[Equation]:
         """The linear equations that follow when each product is taken as one more unknown."""
@@ -104,3 +109,11 @@ class System:
                     if not polynomial - quotient * divisor:
                         found.append((quotient, causes | why))
         return found
+
+
+class IntervalSystem(System):
+    """Its coefficients may be intervals. What it concludes then holds for any numbers within them."""
+
+    def _pivot(self, linear: Polynomial) -> int | None:
+        size, x = max((float(least_size(linear.terms[x,])), x) for x in linear.unknowns)
+        return x if size else None

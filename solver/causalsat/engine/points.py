@@ -23,20 +23,25 @@ NEGLIGIBLE = 1e-7
 
 
 class _Residuals:
-    """Polynomials as arrays. The last place of a point holds 1, which pads the shorter monomials."""
+    """Polynomials as arrays. The last place of a point holds 1, which pads the shorter monomials.
 
-    def __init__(self, polynomials: Sequence[Polynomial], unknowns: Sequence[int]) -> None:
+    A residual is how far a polynomial is from zero, beyond its tolerance.
+    """
+
+    def __init__(self, polynomials: Sequence[Polynomial], tolerances: Floats, unknowns: Sequence[int]) -> None:
         place = {x: i for i, x in enumerate(unknowns)}
         degree, self._shape = max(p.degree for p in polynomials), (len(polynomials), len(unknowns) + 1)
         terms = [(row, m, float(c)) for row, p in enumerate(polynomials) for m, c in p.terms.items()]
         self._rows = np.array([row for row, _, _ in terms])
         self._places = np.array([[place[x] for x in m] + [len(unknowns)] * (degree - len(m)) for _, m, _ in terms])
         factors = np.array([factor for _, _, factor in terms])
-        self._factors = factors / np.sqrt(np.bincount(self._rows, factors**2))[self._rows]
+        lengths = np.sqrt(np.bincount(self._rows, factors**2))
+        self._factors, self._tolerances = factors / lengths[self._rows], tolerances / lengths
 
     def at(self, point: Floats) -> Floats:
         products = self._factors * np.append(point, 1)[self._places].prod(axis=1)
-        return np.asarray(np.bincount(self._rows, products), dtype=float)
+        values = np.bincount(self._rows, products)
+        return np.asarray(values - values.clip(-self._tolerances, self._tolerances), dtype=float)
 
     def jacobian(self, point: Floats) -> Floats:
         values, (rows, columns) = np.append(point, 1)[self._places], self._shape
@@ -52,21 +57,31 @@ class _Residuals:
 
 
 def real_solution(
-    polynomials: Sequence[Polynomial], start: Mapping[int, float], tick: Tick
+    polynomials: Sequence[Polynomial],
+    start: Mapping[int, float],
+    tick: Tick,
+    nearly: Sequence[tuple[Polynomial, float]] = (),
 ) -> tuple[dict[int, float], dict[int, Floats]] | None:
-    """By Levenberg and Marquardt's method: a solution, and the tangents there of the unknowns involved."""
+    """By Levenberg and Marquardt's method: a solution, and the tangents there of the unknowns involved.
+
+    Each of the polynomials `nearly` need only come within its tolerance of zero, so it does not bind the tangents.
+    """
+    exact, polynomials = len(polynomials), [*polynomials, *(p for p, _ in nearly)]
+    tolerances = np.array([0.0] * exact + [tolerance for _, tolerance in nearly])
     unknowns = sorted(frozenset[int]().union(*(p.unknowns for p in polynomials)))
     if not unknowns:
         return dict(start), {}
-    residuals, point, damping = _Residuals(polynomials, unknowns), np.array([start[x] for x in unknowns]), 0.1
+    residuals = _Residuals(polynomials, tolerances, unknowns)
+    point, damping = np.array([start[x] for x in unknowns]), 0.1
     error = residuals.at(point)
     for _ in range(STEPS):
         tick()
         slope, size = residuals.jacobian(point), float(np.linalg.norm(error))
         if size < 1e-13 * (1 + np.abs(point).max()):
-            _, singular, directions = np.linalg.svd(slope)
-            tangents = directions[int((singular > NEGLIGIBLE * singular[0]).sum()) :].T
+            _, singular, directions = np.linalg.svd(slope[:exact])
+            tangents = directions[int((singular > NEGLIGIBLE * singular.max(initial=0)).sum()) :].T
             return {**start, **dict(zip(unknowns, map(float, point)))}, dict(zip(unknowns, tangents))
+        slope[exact:][error[exact:] == 0] = 0
         normal = slope.T @ slope
         normal[np.diag_indices_from(normal)] += damping * size + 1e-12 * (1 + normal.trace() / len(normal))
         moved = point - np.linalg.solve(normal, slope.T @ error)
@@ -92,18 +107,19 @@ def rational_solution(
     blocks: Sequence[Sequence[int]],
     real: tuple[dict[int, float], dict[int, Floats]],
     attempt: int,
+    digits: int,
     rng: Random,
     tick: Tick,
 ) -> dict[int, Any] | None:
     """A value for each unknown in the blocks. The equations should be linear in any one block once the rest are fixed.
 
     The block with the least freedom goes first, before the others can take that away. Later attempts vary the order
-    and keep more digits.
+    and keep more than these `digits`.
     """
     values, tangents = real
     moves = np.array(list(tangents.values()))
     place = {x: i for i, x in enumerate(tangents)}
-    digits = attempt // 2 + (len(values) > 40)
+    digits += attempt // 2 + (len(values) > 40)
 
     def take_freedom(x: int) -> bool:
         if x not in place:

@@ -20,6 +20,7 @@ from causalsat.linear.evidence import (
     Statement,
 )
 from causalsat.linear.options import Options
+from causalsat.values.intervals import Rounded, margin_of, stands_for
 from causalsat.values.names import Names, in_natural_order, names_in, require_distinct, unknown
 from causalsat.values.numbers import plain
 from causalsat.values.shown import Document
@@ -27,14 +28,14 @@ from causalsat_encodings.bitsets import bitset_of, first
 
 _CONFOUNDED_KEYS = ("require_confounded", "forbid_confounded")
 _EXPERIMENT_KEYS = ("name", "intervened", "observed", "effects", "independent", "dependent", "covariance", "data")
-_ROUNDED = re.compile(r"\.[0-9]{2}")
+_DECIMAL = re.compile(r"[-+]?[0-9]*[.eE][-+0-9eE]*")
+_LARGEST = 10**100  # of a rounded number, so that floats can bound it
 
 
 class _Reader:
-    def __init__(self, variables: Names) -> None:
-        self.variables = variables
+    def __init__(self, variables: Names, exact: bool) -> None:
+        self.variables, self.exact = variables, exact
         self.index = {name: i for i, name in enumerate(variables)}
-        self.decimals = False
         self.tables: dict[int, Any] = {}  # by the position of the experiment
 
     def bitset(self, entry: Entry) -> int:
@@ -47,9 +48,14 @@ class _Reader:
             raise entry.error(f"{name!r} is hidden in this experiment: it is neither intervened on nor observed")
         return self.index[name]
 
-    def exact(self, entry: Entry) -> Fraction:
-        self.decimals |= bool(_ROUNDED.search(str(entry.value)))
-        return entry.rational()
+    def stated(self, entry: Entry) -> Fraction:
+        """A number with no sampling error. Whole numbers and fractions are exact; a decimal may have been rounded."""
+        value, text = entry.rational(), str(entry.value).replace(" ", "").replace("\N{MINUS SIGN}", "-")
+        if self.exact or not _DECIMAL.fullmatch(text):
+            return value
+        if abs(value := Rounded(text)) + value.margin > _LARGEST or value.margin < 1 / _LARGEST:
+            raise entry.error("a rounded number must have its digits between 1e-100 and 1e100")
+        return value
 
     def design(self, fields: Mapping[str, Entry], entry: Entry) -> Experiment:
         targets = fields.get("intervened", Entry(None, entry.origin))
@@ -71,7 +77,7 @@ class _Reader:
             raise entry.error("an effect runs from a variable that is intervened on to one that is observed")
         if parts[3:] and (error := parts[3].rational(least=0)):
             return Effect(cause, effect, parts[2].rational(), error)
-        return Effect(cause, effect, self.exact(parts[2]))
+        return Effect(cause, effect, self.stated(parts[2]))
 
     def statement(self, entry: Entry, experiment: Experiment, independent: bool) -> Statement:
         parts = entry.parts(2, 4, "[x, y, [given, ...]]")
@@ -100,14 +106,14 @@ class _Reader:
             yield self.statement(Entry(value, listed.origin, (*listed.path, i)), experiment, independent)
 
     def covariance(self, entry: Entry, experiment: Experiment) -> Covariance:
-        from causalsat.linear.matrices import positive_order, rational
+        from causalsat.linear.matrices import enclosed, positive_order
 
         fields = entry.fields("variables", "matrix", optional=["samples"])
         names = fields["variables"].names("variable")
         order = [self.measured(part, experiment) for part in fields["variables"].items()]
         samples = fields["samples"].whole(len(order) + 2) if "samples" in fields else 0
         rows = [
-            [part.rational() if samples else self.exact(part) for part in row.items()]
+            [part.rational() if samples else self.stated(part) for part in row.items()]
             for row in fields["matrix"].items()
         ]
         if not order or [len(row) for row in rows] not in ([len(order)] * len(order), list(range(1, len(order) + 1))):
@@ -117,18 +123,21 @@ class _Reader:
         for i, row in enumerate(rows):
             for j, value in enumerate(row):
                 pair = f"{names[i]!r} and {names[j]!r}"
-                if j > i and abs(value - rows[j][i]) ** 2 > bool(samples) * abs(rows[i][i] * rows[j][j]) / 10**12:
+                if i == j and value <= 0:
+                    raise fields["matrix"].error(f"the variance of {names[i]!r} must be positive")
+                noise = bool(samples) * abs(rows[i][i] * rows[j][j]) / 10**12 if j > i else 0
+                if j > i and (value - rows[j][i]) ** 2 > max(noise, margin_of(value) ** 2):
                     raise fields["matrix"].error(f"the matrix is not symmetric: it has two numbers for {pair}")
                 if (
                     i != j
-                    and value
+                    and not stands_for(value, 0)
                     and not samples
                     and experiment.intervened >> order[i] & experiment.intervened >> order[j] & 1
                 ):
                     raise fields["matrix"].error(f"{pair} are randomised independently, so their exact covariance is 0")
         places = sorted(range(len(order)), key=order.__getitem__)
         matrix = tuple(tuple(rows[max(i, j)][min(i, j)] for j in places) for i in places)
-        if (good := positive_order([list(map(rational, row)) for row in matrix])) < len(order):
+        if (good := positive_order([list(map(enclosed, row)) for row in matrix])) < len(order):
             among = ", ".join(names[i] for i in places[: good + 1])
             raise fields["matrix"].error(f"the covariance is not positive definite, already among {among}")
         return Covariance(tuple(sorted(order)), matrix, samples)
@@ -199,9 +208,10 @@ def _read_assumptions(entry: Entry) -> LinearAssumptions:
 
 def read_experiments(document: Entry) -> Document:
     fields = document.fields(
-        "kind", "variables", "experiments", optional=["assume", *KNOWLEDGE_KEYS, *_CONFOUNDED_KEYS, "plan"]
+        "kind", "variables", "experiments", optional=["assume", *KNOWLEDGE_KEYS, *_CONFOUNDED_KEYS, "plan", "exact"]
     )
-    reader = _Reader(in_natural_order(fields["variables"].names("variable")))
+    exact = "exact" in fields and fields["exact"].truth()
+    reader = _Reader(in_natural_order(fields["variables"].names("variable")), exact)
     if not reader.variables:
         raise fields["variables"].error("there must be at least one variable")
     empty = Experiments(reader.variables, ())
@@ -216,7 +226,6 @@ def read_experiments(document: Entry) -> Document:
         knowledge=read_knowledge(fields, reader.index),
         confounded=read_knowledge(confounded, reader.index) if confounded else Knowledge(),
         options=reader.options(fields["plan"]) if "plan" in fields else empty.options,
-        decimals=reader.decimals,
     )
     if not reader.tables:
         return evidence

@@ -1,6 +1,7 @@
 """What effects and covariances imply for the numbers of a linear model, by exact arguments alone.
 
 Every argument assumes weak stability, and records its causes: the sources and the demands that it rests on.
+`Consequences` makes no equation of a rounded number; `Enclosures` argues from the interval that it stands for.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,14 +9,15 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sympy import QQ
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
-from causalsat.engine.elimination import ContradictionError, Equation, System
+from causalsat.engine.elimination import ContradictionError, Equation, IntervalSystem, System
 from causalsat.linear.evidence import COVARIANCE, Effect, Experiments, Premise, Statement
-from causalsat.linear.matrices import matrix, rational
+from causalsat.linear.matrices import enclosed, matrix, rational
+from causalsat.values.intervals import Rounded
 from causalsat.values.numbers import Number
 from causalsat_encodings.bitsets import bitset_of, first, members, union
 from causalsat_encodings.circuit import Tick, memoized
@@ -40,10 +42,13 @@ class Demand(NamedTuple):
 
 
 class Consequences:
+    """`nearly` holds, for each rounded number, its source and the polynomial that must round to it."""
+
     def __init__(self, evidence: Experiments, sources: Sequence[Source], tick: Tick) -> None:
         self.evidence, self.sources, self._tick = evidence, sources, tick
         self.nodes = range(len(evidence.variables))
         self.keys: list[Source | Demand] = []
+        self.nearly: list[tuple[Source, Polynomial, Rounded]] = []
         self.unknowns = unknowns = Unknowns(len(self.nodes))
         # Without faithfulness to see to it, an independence has to be written as an equation.
         unfaithful = evidence.assumptions.faithfulness != "full"
@@ -67,12 +72,31 @@ class Consequences:
         self.keys.append(key)
         return 1 << len(self.keys) - 1
 
+    def _number(self, value: Fraction) -> Any:
+        return rational(value)
+
+    def rests_on_a_rounded_variance(self, causes: int) -> bool:
+        """A model is tried only with the variances that are printed for its targets, so such a failure is no proof."""
+        sources = (key for i in members(causes) if isinstance(key := self.keys[i], Source))
+        return any(
+            isinstance(variance, Rounded)
+            for (k, said), intervened in sources
+            if not isinstance(said, Effect)
+            for variance in self.evidence.experiments[k or 0].variances(intervened).values()
+        )
+
+    def _equals(self, source: Source, polynomial: Polynomial, value: Fraction) -> Iterator[Equation]:
+        if isinstance(value, Rounded):
+            self.nearly.append((source, polynomial, value))
+        else:
+            yield polynomial - number(rational(value)), self.cause(source)
+
     def _absent(self, edges: Iterable[Feature]) -> int:
         return union(self.cause(Demand(edge, True)) for edge in edges)
 
     def covariance(self, source: Source, u: int, v: int) -> Polynomial:
         variances = self.evidence.experiments[source.premise[0] or 0].variances(source.intervened)
-        return self.unknowns.covariance({x: rational(value) for x, value in variances.items()}, u, v)
+        return self.unknowns.covariance({x: self._number(value) for x, value in variances.items()}, u, v)
 
     def dependence(self, source: Source, system: System) -> Equation:
         """A polynomial that is zero exactly if the two variables of a statement are independent."""
@@ -85,15 +109,15 @@ class Consequences:
 
     def _evidence(self, source: Source) -> Iterator[Equation]:
         (k, said), intervened = source
-        cause, measured = self.cause(source), 0
+        measured = 0
         if isinstance(said, Statement):
-            yield self.covariance(source, said.x, said.y), cause
+            yield self.covariance(source, said.x, said.y), self.cause(source)
         elif isinstance(said, Effect):
-            yield self.unknowns.response(intervened, said.cause)[said.effect] - number(rational(said.value)), cause
+            yield from self._equals(source, self.unknowns.response(intervened, said.cause)[said.effect], said.value)
             measured = 1 << said.effect
         else:
             for u, v, value in self.evidence.experiments[k or 0].covariance.entries():
-                yield self.covariance(source, u, v) - number(rational(value)), cause
+                yield from self._equals(source, self.covariance(source, u, v), value)
                 measured |= 1 << v
         if intervened.bit_count() > 1:
             yield from (
@@ -184,6 +208,28 @@ class Consequences:
             filter(None, ([one for one in found if system.reduced(*one)[0]] for found in arguments())), None
         ):
             system = system.adding(new)
+        return system
+
+
+class Enclosures(Consequences):
+    """What holds for all numbers that round to those stated, by elimination in interval arithmetic."""
+
+    def _number(self, value: Fraction) -> Any:
+        return enclosed(value)
+
+    def _equals(self, source: Source, polynomial: Polynomial, value: Fraction) -> Iterator[Equation]:
+        yield polynomial - number(enclosed(value)), self.cause(source)
+
+    @memoized
+    def within(self, graph: MixedGraph, around: MixedGraph | None) -> System:
+        """The zeros come first, since intervals widen with each unknown that is eliminated."""
+        absent = [edge for edge in possible_edges(len(self.nodes)) if not graph.has(edge) and self.has_unknown(edge)]
+        system = IntervalSystem(self._tick).adding(self._zeros(edge for edge in absent if edge.type == DIRECTED))
+        system = system.adding(self._unreached(graph)).adding(self._equations)
+        system = system.adding(self._uncorrelated(graph, system))
+        return system.adding(self._zeros(edge for edge in absent if edge.type == CONFOUNDED))
+
+    def _closed(self, system: System, spare: list[Equation], nonzero: list[Equation]) -> System:
         return system
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from causalsat.dag.knowledge import Knowledge
 from causalsat.linear.options import Options
 from causalsat.values.errors import InputError
+from causalsat.values.intervals import Rounded
 from causalsat.values.names import Names, names_in, require_known
 from causalsat.values.shown import Document
 from causalsat_encodings.bitsets import members
@@ -34,7 +35,7 @@ class Statement(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """How far `effect` moves when `cause` is raised by 1. It is exact unless it has a standard error."""
+    """How far `effect` moves when `cause` is raised by 1. It is exact, `Rounded`, or has a standard error."""
 
     cause: int
     effect: int
@@ -43,7 +44,7 @@ class Effect(NamedTuple):
 
 
 class Covariance(NamedTuple):
-    """Of some variables, in ascending order. It is exact if `samples` is 0."""
+    """Of some variables, in ascending order. If `samples` is 0, each entry is exact or `Rounded`."""
 
     variables: tuple[int, ...] = ()
     matrix: tuple[tuple[Fraction, ...], ...] = ()
@@ -88,6 +89,11 @@ class Experiment:
         """The sets that may have been intervened on."""
         return [0, *(1 << v for v in members(self.observed))] if self.unknown_target else [self.intervened]
 
+    @property
+    def rounded(self) -> list[Rounded]:
+        numbers = *(one.value for one in self.effects), *(value for *_, value in self.covariance.entries())
+        return [value for value in numbers if isinstance(value, Rounded)]
+
     def variances(self, intervened: int) -> dict[int, Fraction]:
         """Those that the intervened variables were given: 1, unless the covariance shows otherwise."""
         shown = {u: value for u, v, value in self.covariance.entries() if u == v}
@@ -129,7 +135,7 @@ class LinearAssumptions:
 
 @dataclass(frozen=True)
 class Experiments(Document):
-    """`confounded` requires and forbids confounding. `decimals` says that some exact number looks rounded."""
+    """`confounded` requires and forbids confounding."""
 
     kind = "experiments"
     variables: Names
@@ -138,7 +144,6 @@ class Experiments(Document):
     knowledge: Knowledge = field(default_factory=Knowledge)
     confounded: Knowledge = field(default_factory=Knowledge)
     options: Options = field(default_factory=Options)
-    decimals: bool = field(default=False, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
@@ -156,6 +161,10 @@ class Experiments(Document):
     @property
     def has_numbers(self) -> bool:
         return any(one.effects or one.covariance.matrix for one in self.experiments)
+
+    @property
+    def is_rounded(self) -> bool:
+        return any(one.rounded for one in self.experiments)
 
     @property
     def is_soft(self) -> bool:

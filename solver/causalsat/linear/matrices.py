@@ -14,6 +14,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from causalsat.linear.evidence import Covariance
 from causalsat.linear.model import LinearModel
+from causalsat.values.intervals import Interval, Rounded, least_size
 from causalsat.values.numbers import Number, from_sympy
 from causalsat_encodings.bitsets import bitset_of, members
 from causalsat_encodings.circuit import Tick, TooLargeError, memoized
@@ -25,6 +26,11 @@ MAX_LOOP = 22
 
 def rational(value: Fraction | int) -> Any:
     return QQ(value.numerator, value.denominator)
+
+
+def enclosed(value: Fraction) -> Any:
+    """A stated number: itself if it is exact, and otherwise the interval that rounds to it."""
+    return value.interval if isinstance(value, Rounded) else rational(value)
 
 
 def in_one_field(numbers: Iterable[Number]) -> tuple[Any, list[Any]]:
@@ -46,6 +52,11 @@ def matrix(rows: Rows, field: Any = QQ) -> Any:
     return DomainMatrix([list(row) for row in rows], (len(rows), len(rows[0])), field).to_dense()
 
 
+def is_zero(value: Any) -> bool | None:
+    """None for an interval that holds zero."""
+    return None if isinstance(value, Interval) and not least_size(value) else not value
+
+
 def _without_first(rows: Rows) -> Rows:
     """The Schur complement of the first entry."""
     top = [entry / rows[0][0] for entry in rows[0][1:]]
@@ -53,9 +64,12 @@ def _without_first(rows: Rows) -> Rows:
 
 
 def positive_order(rows: Rows, field: Any = QQ) -> int:
-    """How many leading principal minors in a row are positive. If all are, a symmetric matrix is positive definite."""
+    """How many leading principal minors in a row are positive. If all are, a symmetric matrix is positive definite.
+
+    Of intervals: how many may be.
+    """
     order = 0
-    while rows and as_number(field, rows[0][0]) > 0:
+    while rows and (pivot.high if isinstance(pivot := rows[0][0], Interval) else as_number(field, pivot)) > 0:
         rows, order = _without_first(rows), order + 1
     return order
 
@@ -72,14 +86,14 @@ def zero_minor(rows: Rows, nodes: Sequence[int], tick: Tick) -> int:
 
 
 class Gaussian:
-    """A covariance, from its entries (u, v) with u <= v."""
+    """A covariance, from its entries (u, v) with u <= v. They may be intervals."""
 
     def __init__(self, entries: Mapping[tuple[int, int], Any]) -> None:
         self.entries = entries
 
     @classmethod
     def of(cls, covariance: Covariance) -> Gaussian:
-        return cls({(u, v): rational(value) for u, v, value in covariance.entries()})
+        return cls({(u, v): enclosed(value) for u, v, value in covariance.entries()})
 
     @memoized
     def given(self, nodes: int) -> Mapping[tuple[int, int], Any]:
@@ -91,8 +105,8 @@ class Gaussian:
         variance = shared.pop(last)
         return {(u, v): before[u, v] - shared[u] * shared[v] / variance for u, v in before if last not in (u, v)}
 
-    def independent(self, x: int, y: int, given: int) -> bool:
-        return not self.given(given)[x, y]
+    def independent(self, x: int, y: int, given: int) -> bool | None:
+        return is_zero(self.given(given)[x, y])
 
 
 class Matrices:

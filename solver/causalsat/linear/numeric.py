@@ -1,6 +1,6 @@
 """The linear models that reproduce effects and covariances, as a search space: graphs that can be given numbers."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from random import Random
 from time import monotonic
@@ -14,7 +14,8 @@ from causalsat.linear.model import LinearModel
 from causalsat.linear.realising import Clash, Realiser, meets
 from causalsat.linear.structure import GraphSpace
 from causalsat.values.errors import confirm
-from causalsat_encodings.circuit import Assignment, memoized
+from causalsat.values.intervals import Bounds, Interval, least_size
+from causalsat_encodings.circuit import TRUE, Assignment, memoized
 from causalsat_encodings.linear.graphs import TOTAL, Feature, MixedGraph
 
 Z3_SECONDS = 2.0
@@ -47,10 +48,9 @@ class NumericSpace(GraphSpace):
 
     @memoized
     def demand(self, demand: Demand) -> int:
-        """A total effect that is not zero needs a path. Under faithfulness, one that is zero needs the lack of one."""
-        faithful = self.evidence.assumptions.faithfulness != "none"
-        if demand.feature.type == TOTAL and demand.value == 0 and (faithful or not demand.equal):
-            literal = super().goal(demand.feature, not demand.equal)
+        """A total effect that is not zero needs a path. One that is zero may have paths, which cancel."""
+        if demand.feature.type == TOTAL and demand.value == 0 and not demand.equal:
+            literal = self.path_goal(demand.feature, True)
         else:
             literal = self.circuit.input()
             self.preferred.append(-literal)
@@ -67,6 +67,21 @@ class NumericSpace(GraphSpace):
         for seed in self.seeds:
             realiser.keep(Matrices(seed, self.budget.check))
         return realiser
+
+    def bounds(self, features: Iterable[Feature], absent: Collection[Feature]) -> Iterator[tuple[Feature, Bounds]]:
+        """On the values of these features in all models without the absent edges, where those exclude zero."""
+        enclosures = self._realiser_of((TRUE,) if TRUE in self._sources else ()).enclosures
+        if enclosures:
+            system = enclosures.within(MixedGraph.of(self.size, (e for e in self.edges if e not in absent)), None)
+            for feature in filter(enclosures.has_unknown, features):
+                value, _ = system.reduced(enclosures.unknowns.value(feature))
+                if (
+                    not value.unknowns
+                    and isinstance(span := value.constant, Interval)
+                    and least_size(span)
+                    and span.is_finite
+                ):
+                    yield feature, span.outwards()
 
     def _realiser(self, assignment: Assignment) -> Realiser:
         return self._realiser_of(tuple(guard for guard in self._sources if assignment[guard]))

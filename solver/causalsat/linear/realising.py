@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
+from math import ceil, log10
 from random import Random
 from typing import Any, NamedTuple
 
@@ -18,11 +19,12 @@ from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.elimination import ContradictionError, Equation, System
 from causalsat.engine.points import rational_solution, real_solution
 from causalsat.engine.smt import Condition, solution
-from causalsat.linear.consequences import Consequences, Demand, Source
+from causalsat.linear.consequences import Consequences, Demand, Enclosures, Source
 from causalsat.linear.evidence import COVARIANCE, Effect, Statement
 from causalsat.linear.matrices import Matrices, as_number, in_one_field, rational
 from causalsat.linear.model import LinearModel
 from causalsat.values.errors import confirm
+from causalsat.values.intervals import stands_for
 from causalsat.values.numbers import Number
 from causalsat_encodings.bitsets import first, members, union
 from causalsat_encodings.circuit import TooLargeError
@@ -31,6 +33,7 @@ from causalsat_encodings.polynomials import Polynomial, determinant, dot, number
 
 ATTEMPTS = 8
 MARGINS = (0.05, 0.05, 0.01, 0.01, 1e-3, 1e-3, 1e-5, 1e-5)
+SHARES = (0.5, 0.7, 0.9, 0.99, 0.3, 0.8, 0.95, 0.999)  # of its margin, by which a guess may miss a rounded number
 
 
 class Clash(NamedTuple):
@@ -58,14 +61,14 @@ def broken_sources(model: Matrices, known: Consequences) -> Iterator[Source]:
         (k, said), intervened = source
         experiment = known.evidence.experiments[k or 0]
         if isinstance(said, Effect):
-            fits = model.effect(intervened, said.cause, said.effect) == said.value
+            fits = stands_for(said.value, model.effect(intervened, said.cause, said.effect))
         else:
             if (k, intervened) not in gaussians:
                 gaussians[k, intervened] = model.covariance(experiment.variances(intervened), experiment.measured)
             gaussian = gaussians[k, intervened]
             if said == COVARIANCE:
                 shown = experiment.covariance.entries()
-                fits = all(as_number(model.field, gaussian.entries[u, v]) == value for u, v, value in shown)
+                fits = all(stands_for(value, as_number(model.field, gaussian.entries[u, v])) for u, v, value in shown)
             else:
                 fits = gaussian.independent(said.x, said.y, said.given) == said.independent
         if not fits:
@@ -82,12 +85,19 @@ class Realiser:
         self.known, self.around, self.budget = known, around, budget
         self.models: list[Matrices] = []
         self._rng = Random(0)
+        self.enclosures = Enclosures(known.evidence, known.sources, budget.check) if known.nearly else None
 
     def examine(self, graph: MixedGraph, demands: Collection[Demand], seconds: float) -> Iterator[Matrices | Clash]:
         """Models that meet the demands, until one has just this graph; or else, at last, a clash."""
         wanted = [*demands, *(Demand(edge, False) for edge in graph.edges())]
         absent = [Demand(edge, True) for edge in possible_edges(len(graph.parents)) if not graph.has(edge)]
         suspects: list[Demand] = []
+        if enclosures := self.enclosures:
+            try:
+                enclosures.meeting(enclosures.within(graph, None), wanted)
+            except ContradictionError as error:
+                yield Clash(tuple(enclosures.keys[i] for i in members(error.causes)), "algebra")
+                return
         try:
             nested = all(map(self.around.has, graph.edges()))
             system = self.known.meeting(self.known.within(graph, self.around if nested else None), wanted)
@@ -99,10 +109,9 @@ class Realiser:
             yield self._by_z3(system, graph, wanted, suspects[:1], seconds)
             confirm(False, "a model with the graph that was asked for was passed over")
         except ContradictionError as error:
-            yield Clash(
-                tuple(self.known.keys[i] for i in members(error.causes)),
-                "z3" if isinstance(error, _RefutedError) else "algebra",
-            )
+            by = "z3" if isinstance(error, _RefutedError) else "algebra"
+            keys = tuple(self.known.keys[i] for i in members(error.causes))
+            yield Clash(keys, None if self.known.rests_on_a_rounded_variance(error.causes) else by)
         except (UndecidedError, TooLargeError):
             yield Clash((*absent, *(suspects[:1] or demands)), None)
 
@@ -140,15 +149,18 @@ class Realiser:
             if block != ("root",) and (known.has_errors or block != ("passive",)):
                 blocks.setdefault(block, []).append(x)
         failures = 0
+        digits = max((ceil(log10(1 + abs(value) / value.margin)) for *_, value in known.nearly), default=0)
         for attempt in range(attempts):
             narrowed = self._with_known_covariances(system, attempt)
             start = self._start(graph, attempt)
             equations = [p for p, _ in narrowed.remaining] + self._positive_definite(narrowed, MARGINS[attempt])
-            if not (real := real_solution(equations, start, tick)):
+            misses = ((narrowed.reduced(p - number(rational(x)))[0], x.margin) for _, p, x in known.nearly)
+            nearly = [(miss, SHARES[attempt] * float(margin)) for miss, margin in misses if miss.unknowns]
+            if not (real := real_solution(equations, start, tick, nearly)):
                 if (failures := failures + 1) == ATTEMPTS // 2 > attempt - 1:
                     return
             elif (
-                point := rational_solution(narrowed, list(blocks.values()), real, attempt, self._rng, tick)
+                point := rational_solution(narrowed, list(blocks.values()), real, attempt, digits, self._rng, tick)
             ) is not None:
                 yield from filter(None, [self._model_at(point, QQ, graph)])
 
@@ -246,8 +258,7 @@ class Realiser:
             point |= {x: form.at(point, field) for x, form in system.solved.items()}
             model = self._model_at(point, field, graph)
             broken = dict(self._broken(model, system, wanted, point, field))
-            if model and not broken:
-                confirm(self.keep(model), "a solution of z3 does not reproduce the evidence")
+            if model and not broken and self.keep(model):
                 return model
             if broken.keys() <= conditions.keys():
                 raise UndecidedError
@@ -283,8 +294,20 @@ class Realiser:
             yield ("stable", first(len(known.nodes))), (Condition(polynomial, "distinct"), causes)
         elif source := next(broken_sources(model, known), None):
             if not isinstance(statement := source.premise[1], Statement):
-                raise UndecidedError
+                yield from self._out_of_range(system, point, field)
+                return
             polynomial, causes = known.dependence(source, system)
             yield source, (Condition(polynomial, "=" if statement.independent else "distinct"), causes)
         else:
             yield from ((one, self._demanded(one, system)) for one in wanted if not meets(model, one))
+
+    def _out_of_range(
+        self, system: System, point: Mapping[int, Any], field: Any
+    ) -> Iterator[tuple[Any, tuple[Condition, int]]]:
+        """The bounds that rounded numbers set, where this point passes them."""
+        for place, (source, polynomial, stated) in enumerate(self.known.nearly):
+            reduced, causes = system.reduced(polynomial, self.known.cause(source))
+            value = as_number(field, reduced.at(point, field))
+            if not stands_for(stated, value):
+                relation, sign = ("<=", 1) if value > stated else (">=", -1)
+                yield (place, relation), (Condition(reduced, relation, stated + sign * stated.margin), causes)

@@ -16,9 +16,10 @@ from causalsat.engine.search import Search
 from causalsat.linear.evidence import Experiments, Premise
 from causalsat.linear.model import LinearModel
 from causalsat.linear.structure import GraphSpace
+from causalsat.values.intervals import Bounds
 from causalsat.values.numbers import Number
 from causalsat.values.shown import Shown
-from causalsat_encodings.linear.graphs import CONFOUNDED, Feature, possible_edges, possible_totals
+from causalsat_encodings.linear.graphs import CONFOUNDED, TOTAL, Feature, possible_edges, possible_totals
 from causalsat_encodings.linear.rules import Inference
 
 FEW_STATEMENTS = 100
@@ -30,7 +31,8 @@ UNDECIDED = "some equations were too hard to decide; a longer --timeout gives z3
 class Finding:
     """`value` is the number on which all models agree.
 
-    `determined` is False if two differ, and None if that is unknown.
+    `determined` is False if two differ, and None if that is unknown. Where the evidence is rounded, the number lies
+    within `bounds`.
     """
 
     cause: str
@@ -39,6 +41,7 @@ class Finding:
     status: Status
     value: Number | None = None
     determined: bool | None = None
+    bounds: Bounds | None = None
 
 
 @dataclass(frozen=True)
@@ -98,14 +101,15 @@ class Why(Shown):
 class Inquiry:
     """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra."""
 
-    def __init__(self, graphs: Search[LinearModel], features: Sequence[Feature], *, graphs_only: bool = False) -> None:
+    def __init__(self, graphs: Search[LinearModel], features: Sequence[Feature], *, numeric: bool) -> None:
         assert isinstance(graphs.space, GraphSpace)
         self.graphs = self.space = graphs.space
         self.evidence, self.budget = evidence, budget = self.graphs.evidence, graphs.budget
         self.goals = Goals(graphs)
         self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
+        self._bounds: dict[Feature, Bounds] = {}
         self.consistent: bool | None = None
-        if evidence.is_algebraic and not graphs_only and graphs.find() is not None:
+        if numeric and graphs.find() is not None:
             from causalsat.linear.numeric import NumericSpace
 
             self.goals.pursue(self.graphs.edges.values())
@@ -139,7 +143,10 @@ class Inquiry:
     def settle(self, features: Iterable[Feature]) -> None:
         features = list(features)
         edges = [feature for feature in features if feature.u != feature.v]
-        self.goals.pursue(self.space.goal(feature, present) for present in (True, False) for feature in edges)
+        # The plainest model without a total effect has no path for it.
+        pathless = (self.space.path_goal(feature, False) for feature in edges if feature.type == TOTAL)
+        having, lacking = ([self.space.goal(feature, present) for feature in edges] for present in (True, False))
+        self.goals.pursue([*having, *pathless, *lacking])
         known = next(filter(None, self.goals.examples.values()), None)
         if self.space is not self.graphs and known:
             from causalsat.linear.consequences import Demand
@@ -154,6 +161,8 @@ class Inquiry:
                     self._values[feature] = value, space.demand(Demand(feature, False, value))
             self.search.prefer(-goal for _, goal in self._values.values())
             self.reference = known
+            absent = {edge for edge, literal in space.edges.items() if self.goals.is_impossible(literal)}
+            self._bounds.update(space.bounds(features, absent))
             self.goals.pursue(goal for _, goal in self._values.values())
 
     def status(self, feature: Feature) -> Status:
@@ -172,9 +181,8 @@ class Inquiry:
             determined = self.goals.is_impossible(other) if other in self.goals.examples else None
         elif status == "present" and self.budget.stopped and self.space is not self.graphs:
             determined = None
-        return Finding(
-            names[feature.u], names[feature.v], feature.type, status, value if determined else None, determined
-        )
+        value, bounds = (value, None) if determined else (None, self._bounds.get(feature))
+        return Finding(names[feature.u], names[feature.v], feature.type, status, value, determined, bounds)
 
     def rivals(self, feature: Feature) -> tuple[LinearModel, ...]:
         """Two models that disagree on the feature, if such were found."""
@@ -249,6 +257,18 @@ def _unknown(evidence: Experiments, feature: Feature) -> Finding:
     return Finding(evidence.variables[feature.u], evidence.variables[feature.v], feature.type, "unknown")
 
 
+def _unless_they_cancel(evidence: Experiments, totals: dict[Feature, Finding], budget: Budget) -> tuple[Finding, ...]:
+    """The total effects, with those that have a path in every graph looked at again, with numbers."""
+    doubtful = [total for total, finding in totals.items() if finding.status == "present"]
+    totals |= {total: _unknown(evidence, total) for total in doubtful}
+    with budget.guard():
+        if doubtful:
+            inquiry = Inquiry(Search(GraphSpace(evidence, budget)), doubtful, numeric=True)
+            inquiry.settle(doubtful)
+            totals |= {total: inquiry.finding(total) for total in doubtful}
+    return tuple(totals.values())
+
+
 def solve(
     evidence: Experiments,
     budget: Budget,
@@ -266,9 +286,8 @@ def solve(
     groups = possible_edges(size), possible_totals(size), [] if graphs_only else _variances(evidence)
     listing: Listing[LinearModel] = Listing(limit)
     with budget.guard():
-        inquiry = Inquiry(
-            search or Search(GraphSpace(evidence, budget)), groups[0] + groups[1], graphs_only=graphs_only
-        )
+        graphs = search or Search(GraphSpace(evidence, budget))
+        inquiry = Inquiry(graphs, groups[0] + groups[1], numeric=evidence.is_algebraic and not graphs_only)
         if inquiry.consistent:
             inquiry.settle(groups[0] + groups[2])
             inquiry.settle(groups[1])
@@ -277,6 +296,8 @@ def solve(
     edges, totals, variances = (
         tuple(inquiry.finding(one) if inquiry else _unknown(evidence, one) for one in group) for group in groups
     )
+    if evidence.assumptions.faithfulness == "none" and not evidence.is_algebraic and not graphs_only:
+        totals = _unless_they_cancel(evidence, dict(zip(groups[1], totals)), budget)
     verdict, models, listed_all = listing.verdict, listing.models, listing.listed_all
     at_least = max(listing.at_least, bool(inquiry and inquiry.consistent) + any(one.status == "open" for one in edges))
     if inquiry and verdict in ("unique", "unknown"):
@@ -309,7 +330,7 @@ def solve(
 def why(evidence: Experiments, edge: Feature, budget: Budget, *, reasons: bool = True) -> Why:
     answer, inquiry = Why(evidence, _unknown(evidence, edge)), None
     with budget.guard():
-        inquiry = Inquiry(Search(GraphSpace(evidence, budget)), [edge])
+        inquiry = Inquiry(Search(GraphSpace(evidence, budget)), [edge], numeric=evidence.is_algebraic)
         if inquiry.consistent is False:
             return replace(answer, conflict=inquiry.reasons(), rests_on_z3=inquiry.rests_on_z3, stopped=budget.stopped)
         inquiry.settle([edge])
@@ -332,4 +353,5 @@ def refutation(evidence: Experiments, budget: Budget) -> Trace | None:
 
 def models(evidence: Experiments, budget: Budget) -> Iterator[LinearModel]:
     """One model for each graph that fits, one at a time."""
-    return (found.first for found in Inquiry(Search(GraphSpace(evidence, budget)), ()).search.classes())
+    inquiry = Inquiry(Search(GraphSpace(evidence, budget)), (), numeric=evidence.is_algebraic)
+    return (found.first for found in inquiry.search.classes())

@@ -16,6 +16,7 @@ from causalsat.linear.evidence import COVARIANCE, HARD, Experiment, Experiments,
 from causalsat.linear.model import LinearModel
 from causalsat.linear.separation import Lanes, questions
 from causalsat.values.errors import confirm
+from causalsat.values.intervals import margin_of
 from causalsat_encodings.bitsets import bitset_of, union
 from causalsat_encodings.circuit import FALSE, TRUE, Assignment, memoized
 from causalsat_encodings.linear.connections import Connections
@@ -38,15 +39,21 @@ LEMMAS_PER_NODE = 2
 
 
 def _statements(experiment: Experiment, faithful: bool) -> Iterator[tuple[object, int, int, int, bool]]:
-    """(what was said, x, y, given, independent). An effect is zero exactly if its two variables are independent."""
+    """(what was said, x, y, given, independent). An effect is zero exactly if its two variables are independent.
+
+    Rounded numbers state only what holds of all numbers that round to them.
+    """
     yield from ((one, *one[:4]) for one in experiment.statements)
-    yield from ((one, *sorted(one[:2]), 0, not one.value) for one in experiment.effects if not one.error)  # type: ignore[misc]
+    for one in experiment.effects:
+        if not one.error and (abs(one.value) > margin_of(one.value) or not margin_of(one.value)):
+            yield one, min(one.cause, one.effect), max(one.cause, one.effect), 0, not one.value
     if experiment.covariance.matrix and not experiment.covariance.samples:
         from causalsat.linear.matrices import Gaussian
 
         gaussian = Gaussian.of(experiment.covariance)
         for x, y, given in questions(bitset_of(experiment.covariance.variables), None if faithful else 0):
-            yield COVARIANCE, x, y, given, gaussian.independent(x, y, given)
+            if (independent := gaussian.independent(x, y, given)) is not None:
+                yield COVARIANCE, x, y, given, independent
 
 
 def _path_question(total: Feature) -> Separation:
@@ -184,9 +191,12 @@ class GraphSpace(Space[LinearModel]):
 
     def goal(self, feature: Feature, present: bool) -> int:
         """A literal that, when assumed, asks for a model that has this feature, or lacks it."""
-        if feature.type == TOTAL:
-            return self._path_goals[feature, present]
-        return self.edge(feature) * (1 if present else -1)
+        return (
+            self.path_goal(feature, present) if feature.type == TOTAL else self.edge(feature) * (1 if present else -1)
+        )
+
+    def path_goal(self, total: Feature, there: bool) -> int:
+        return self._path_goals[total, there]
 
     def graph(self, assignment: Assignment) -> MixedGraph:
         if not self._last or self._last[0] is not assignment:

@@ -29,8 +29,8 @@ RESTRICTIONS = {
     "max_degree": "no variable has more than {} edges",
 }
 ROUNDED = (
-    "Some numbers look rounded, but they were taken as exact. If they are estimates, give a covariance its `samples`, "
-    "or an effect its standard error as a fourth item. If they are exact, write fractions such as 1/3."
+    "Decimals were taken as rounded, so nothing here rests on their last digits. If they are exact, write fractions or "
+    "`exact: true`. If they are estimates, give a covariance its `samples`, or an effect its standard error."
 )
 ESTIMATED = "This is an estimate, not a proof: it takes as true the statements that the best fit found keeps."
 ON_Z3 = "Part of this rests on z3's word that some equations have no real solution, for which it gives no proof."
@@ -61,6 +61,7 @@ def scope_json(evidence: Experiments, *, graphs_only: bool = False) -> dict[str,
     models = "weakly stable linear models" if evidence.is_algebraic and not graphs_only else "graphs"
     return {
         "variables": len(evidence.variables),
+        "total_effects_are_paths": graphs_only or (models == "graphs" and evidence.assumptions.faithfulness != "none"),
         "text": f"all {models} on these {plural(len(evidence.variables), 'variable')}",
     }
 
@@ -82,6 +83,9 @@ def scope_lines(evidence: Experiments, *, graphs_only: bool = False) -> Iterator
         and any(one.statements and not one.covariance.matrix for one in evidence.experiments)
     ):
         lines[-1] += "; their variance is 1 where no covariance shows it"
+    if scope_json(evidence, graphs_only=graphs_only)["total_effects_are_paths"]:
+        lines += ["a total effect is present wherever a directed path is, as if paths never cancelled"]
+    lines += ["each decimal is within half a unit of its last digit, and other numbers are exact"] * evidence.is_rounded
     return section(f"Scope: {scope_json(evidence, graphs_only=graphs_only)['text']}. Assuming that", lines)
 
 
@@ -152,7 +156,7 @@ def _reasons_json(key: str, reasons: Reasons | None, evidence: Experiments) -> d
 
 def _notes(answer: LinearAnswer | Why) -> list[str]:
     return (
-        [ROUNDED] * answer.evidence.decimals
+        [ROUNDED] * answer.evidence.is_rounded
         + [ON_Z3] * answer.rests_on_z3
         + [ESTIMATED] * getattr(answer, "estimated", False)
     )
@@ -182,6 +186,8 @@ def _closing_json(answer: LinearAnswer | Why) -> dict[str, Any]:
 def _present_row(finding: Finding, evidence: Experiments) -> tuple[str, str]:
     if finding.value is not None:
         return edge_text(finding), f"= {_value_text(finding.value)}"
+    if finding.bounds:
+        return edge_text(finding), "its value is between {:.12g} and {:.12g}".format(*finding.bounds)
     unsettled = "its value is not determined" if finding.determined is False else "its value is unknown"
     return edge_text(finding), unsettled * evidence.has_numbers
 
@@ -246,6 +252,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "status": finding.status,
         "value": None if finding.value is None else number_text(finding.value),
         "determined": finding.determined,
+        "bounds": finding.bounds and list(finding.bounds),
     }
 
 
