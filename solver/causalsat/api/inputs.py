@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from causalsat.linear.model import LinearModel
 
 Source = Document | Location | Mapping[str, Any] | Iterable[Any]
+Values = str | float | Sequence[str | float]
 Limit = int | Literal["all"]
 
 
@@ -30,18 +31,27 @@ def _is_table(source: object) -> bool:
     return _is_path(source) or type(source).__name__ == "DataFrame"
 
 
-def _tables(named: Iterable[tuple[Any, Any]], layout: Mapping[str, Any]) -> Document:
-    from causalsat.formats.tables import Layout, read_frame, study_of
+def _tables(named: Iterable[tuple[Any, Any]], options: Mapping[str, Any], content: bytes | None = None) -> Document:
+    """Evidence from files and DataFrames. If there is one file, its `content` may have been read already."""
+    from causalsat.formats.columns import label
+    from causalsat.formats.table_files import read_frame
+    from causalsat.formats.tables import Layout, study_of
+
+    layout = Layout(**options)
 
     def frame(source: Any) -> Any:
         if not _is_path(source):
             return source
-        form, data = opened(source)
+        form, data = opened(source) if content is None else (TABLE, content)
         if form != TABLE:
             raise InputError(f"{name_of(source)}: several files must all be tables, one for each environment")
-        return read_frame(source, data)
+        return read_frame(source, data, layout.labels, layout.sheet)
 
-    return study_of([(str(name), frame(source)) for name, source in named], Layout(**layout))
+    return study_of([(label(name), frame(source)) for name, source in named], layout)
+
+
+def _listed(values: Values) -> list[str | float]:
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def load(
@@ -55,6 +65,9 @@ def load(
     target_column: str | None = None,
     intervened: Mapping[str, Sequence[str]] | None = None,
     family: Literal["measurement", "linear"] | None = None,
+    missing: Values = (),
+    real: Values = (),
+    sheet: str | None = None,
 ) -> Document:
     """A model or evidence from a file (`-` is standard input), a parsed document, networkx graphs, lists or tables.
 
@@ -63,6 +76,9 @@ def load(
     Tables are files or DataFrames: one, a list, or a mapping from names. `columns` and `drop` choose their columns, and
     the column `by` splits them into environments. They are experiments if `target_column` or `intervened`, which maps
     a table's name to its targets, says what was intervened on, or if `family` is "linear".
+
+    `missing` and `real` say which a value such as -99 is: in every column, or as "age=99" in one. `sheet` names the
+    sheet of a workbook.
     """
     options = {
         "columns": columns,
@@ -71,6 +87,9 @@ def load(
         "target_column": target_column,
         "intervened": intervened,
         "family": family,
+        "missing": _listed(missing),
+        "real": _listed(real),
+        "sheet": sheet,
     }
     layout = {key: value for key, value in options.items() if value}
     if family not in (None, "measurement", "linear"):
@@ -80,9 +99,7 @@ def load(
     if _is_path(source):
         (form, data), name = opened(source, format, expects_model=bool(convention)), name_of(source)
         if form == TABLE:
-            from causalsat.formats.tables import read_frame
-
-            return _tables([(name, read_frame(source, data))], layout)
+            return _tables([(name, source)], layout, data)
         value = from_text(as_text(data, name), name, form, convention)
     elif hasattr(source, "to_frame") or _is_table(source):
         return _tables([("the table", source if _is_table(source) else source.to_frame())], layout)  # type: ignore[union-attr]

@@ -6,7 +6,8 @@ from typing import Any
 from causalsat.api.inputs import Limit
 
 GRAPH_FORMATS = ["dagitty", "tetrad", "dot", "gml", "graphml", "edges", "matrix", "lavaan"]
-READING = ("format", "convention", "columns", "drop", "by", "target_column", "intervened", "family")
+_LAYOUT = ("columns", "drop", "by", "target_column", "intervened", "family", "missing", "real", "sheet")
+READING = ("format", "convention", *_LAYOUT)
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f", "fish": "(__fish_complete_path)"}
 
 
@@ -58,6 +59,9 @@ def table_layout(one: ArgumentParser) -> None:
     add("--target-column", metavar="COLUMN", help="it names each row's targets (default: intervened)")
     add("--intervened", type=targets, nargs="+", action="extend", metavar="TABLE=X,Y", help="a table's targets")
     add("--family", choices=["measurement", "linear"], help="default: linear if targets are named")
+    add("--missing", nargs="+", action="extend", metavar="[COLUMN=]VALUE", help="it stands for a missing value")
+    add("--real", nargs="+", action="extend", metavar="[COLUMN=]VALUE", help="it is a real value, though it looks odd")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
 
 
 def tests(one: ArgumentParser) -> Any:

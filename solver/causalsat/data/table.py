@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -19,12 +19,15 @@ LEAST_REPEAT = 20
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`values` has a row for each column of the table, and NaN for what is missing. A `nominal` column holds codes."""
+    """`values` has a row for each column of the table, and NaN for what is missing.
+
+    A column of text holds codes, which are places among its `categories`.
+    """
 
     name: str
     columns: Names
     values: Floats
-    nominal: frozenset[str] = frozenset()
+    categories: Mapping[str, Names] = field(default_factory=dict)
 
     def __getitem__(self, column: str) -> Floats:
         return np.asarray(self.values[self.columns.index(column)])
@@ -32,6 +35,11 @@ class Table:
     @property
     def rows(self) -> int:
         return int(self.values.shape[1])
+
+    @cached_property
+    def nominal(self) -> frozenset[str]:
+        """The columns with more than two categories, whose codes have no order."""
+        return frozenset(column for column, own in self.categories.items() if len(own) > 2)
 
     def taking(self, columns: Sequence[str]) -> Table:
         if tuple(columns) == self.columns:
@@ -59,6 +67,24 @@ class Table:
                 self.rows >= LEAST_REPEAT and own[1] - own[0] == 1 and (np.diff(own) >= 1).all() and not (own % 1).any()
             ):
                 yield f"{column} in {self.name} looks like a row number; --drop leaves a column out"
+
+
+def with_shared_codes(tables: Sequence[Table]) -> list[Table]:
+    """The tables with one code for a category in all of them, so that their means can be compared."""
+    shared: dict[str, Names] = {}
+    for table in tables:
+        shared |= {column: tuple(sorted({*shared.get(column, ()), *own})) for column, own in table.categories.items()}
+
+    def recoded(table: Table) -> Table:
+        if not (changed := [x for x in table.columns if table.categories.get(x) not in (None, shared.get(x))]):
+            return table
+        values = table.values.copy()
+        for column in changed:
+            for code, category in enumerate(table.categories[column]):
+                values[table.columns.index(column), table[column] == code] = shared[column].index(category)
+        return replace(table, values=values, categories={column: shared[column] for column in table.categories})
+
+    return list(map(recoded, tables))
 
 
 def repeats(tables: Sequence[Table]) -> Iterator[str]:

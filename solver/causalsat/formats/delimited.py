@@ -1,16 +1,29 @@
-"""Where the header of a delimited table stands, and what parts its cells."""
+"""Delimited text: what parts its cells, its rows, and writing it."""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from causalsat.values.errors import InputError
 
-MAX_TABLE_BYTES = 2**31
 SEPARATORS = "\t;|, "  # of those that fit, the first is taken, since commas and spaces may be part of a cell
-_LINES = 30
-_DECIMAL = re.compile(r"[-+]?[0-9]*[.,][0-9]+([eE][-+]?[0-9]+)?")
+HEAD = 30  # the lines in which the separator and the header are looked for
+Row = tuple[int, list[str]]  # the number of a line, and its cells
+
+
+def lines_of(text: str) -> list[str]:
+    return re.split("\r\n?|\n", text)
+
+
+def is_comment(line: str) -> bool:
+    """A line that starts with #, but not with a name such as #1."""
+    return line.startswith("#") and not line[1:2].isdigit()
+
+
+def head_of(lines: list[str]) -> list[str]:
+    """The first lines, however many comments and empty rows stand at the top."""
+    start = next((i for i, line in enumerate(lines) if line.strip(SEPARATORS) and not is_comment(line)), 0)
+    return lines[: start + HEAD]
 
 
 def cells_of(line: str, separator: str) -> list[str]:
@@ -25,18 +38,49 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 def separator_of(lines: list[str]) -> str:
     """The one that most of these lines have, outside quotes."""
-    filled = [line for line in lines if line.strip() and not line.startswith("#")]
+    filled = [line for line in lines if line.strip() and not is_comment(line)]
     unquoted = [re.sub(r'"[^"]*"', "x", line).strip(" ") for line in filled]
     split = {sign: sum(sign in line for line in unquoted) for sign in SEPARATORS}
     return next((sign for sign in SEPARATORS if 2 * split[sign] > len(filled)), ",")
 
 
-def rows_of(text: str) -> list[tuple[int, list[str]]]:
-    """Each row that is not empty, with the number of its line."""
-    lines = re.split("\r\n?|\n", text)
-    separator = separator_of(lines[:_LINES])
-    rows = ((number, cells_of(line, separator)) for number, line in enumerate(lines, 1) if line[:1] != "#")
-    return [(number, row) for number, row in rows if any(row)]
+def _require_plain(line: str, separator: str, width: int) -> None:
+    """Refuse a line that has two readings. `width` is the number of cells in the row above, if there is one."""
+    if is_comment(line):
+        cells = cells_of(line, separator)
+        if cells[0].strip("#") and len(cells) > 1 and (len(cells) == width or not (width or line[1] in "# ")):
+            raise InputError(f"{cells[0]!r} may start a comment or be a name; remove the line, or quote the name")
+    elif line.count('"') % 2 and re.search(f'(^|[{separator}]) *"', line):
+        raise InputError("a quote is not closed on its line")
+    elif '"' not in line and " # " in line:
+        raise InputError("` # ` may start a comment or be part of a name; remove the comment, or quote the name")
+
+
+def rows_of(text: str, *, strict: bool = True) -> list[Row]:
+    """The rows that are neither empty nor comments, without the empty columns on either side."""
+    lines = lines_of(text)
+    separator = separator_of(head_of(lines))
+    rows: list[Row] = []
+    for number, line in enumerate(lines, 1):
+        try:
+            if strict and ("#" in line or '"' in line):
+                _require_plain(line, separator, len(rows[-1][1]) if rows else 0)
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+        if not is_comment(line) and any(row := cells_of(line, separator)):
+            rows.append((number, row))
+    filled = {place for _, row in rows for place, cell in enumerate(row) if cell}
+    start, end = min(filled, default=0), max(filled, default=0) + 1
+    return [(number, row[start:end]) for number, row in rows]
+
+
+def commented_header(lines: Sequence[str], width: int) -> list[str] | None:
+    """The names in the last of these lines, if it is a comment with so many, as numpy's savetxt writes a header."""
+    if not lines or not is_comment(lines[-1]):
+        return None
+    line = lines[-1][1:].lstrip(" ")
+    names = cells_of(line, separator_of([line]))
+    return names if len(names) == width else None
 
 
 def guarded(name: str) -> str:
@@ -54,30 +98,3 @@ def as_csv(rows: Iterable[Sequence[str]], names: int) -> str:
         ",".join(cell(guarded(text) if not i or j < names else text) for j, text in enumerate(row)) + "\n"
         for i, row in enumerate(rows)
     )
-
-
-def layout_of(data: bytes, name: str) -> tuple[str, int, list[str]]:
-    """The separator, the number of lines above the header, and the header. A line with one cell is a title."""
-    lines = [line.decode("utf-8-sig", "replace") for line in data[: 2**22].splitlines()[:_LINES]]
-    if b"\0" in data[:1000]:
-        raise InputError(f"{name}: this is not UTF-8 text; save the table as CSV in UTF-8")
-    separator = separator_of(lines)
-    rows = [[] if line.startswith("#") else cells_of(line, separator) for line in lines]
-    if not (widths := Counter(len(row) for row in rows if any(row))):
-        raise InputError(f"{name}: the file is empty")
-    width = max(widths, key=lambda one: (widths[one], one))
-    least = 1 if width == 1 else max(2, width - 1) if separator == " " else 2
-    skipped = next((i for i, row in enumerate(rows) if sum(map(bool, row)) >= least and len(row) >= width - 1), 0)
-    header = rows[skipped]
-    if any(map(_DECIMAL.fullmatch, header)):
-        raise InputError(f"{name}, line {skipped + 1}: expected a header that names the columns, but found numbers")
-    if len(header) == width - 1:  # R leaves out the title of the rows' names; others end each row with a separator
-        below = [row for row in rows[skipped + 1 :] if len(row) == width]
-        if not any(row[-1] for row in below):
-            return separator, skipped, [*header, ""]
-        if separator not in "\t " or len({row[0] for row in below}) < len(below):
-            raise InputError(
-                f"{name}, line {skipped + 1}: the header has {len(header)} names, but the rows have {width} cells"
-            )
-        return separator, skipped, ["", *header]
-    return separator, skipped, header

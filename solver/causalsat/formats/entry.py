@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -159,6 +160,8 @@ class Entry:
         """Exact: a float is the decimal that it prints as."""
         if isinstance(self.value, bool | Mapping) or self.is_list or self.value is None:
             raise self.expected("a number")
+        if isinstance(self.value, str) and " " in self.value and re.search("[0-9] +[0-9]+/", self.value):
+            raise self.expected("a number such as 3/2 or 1.5")
         with self.blamed():
             return parse_number(str(self.value))
 
@@ -174,15 +177,31 @@ class Entry:
         return self.items()
 
     def table(self, wanted: Collection[str] | None) -> Any:
-        """The table that this entry names, by a path from the document's folder; or a DataFrame that it holds."""
-        from causalsat.formats.tables import read_frame, table_of
+        """The table that this entry names by a path from the document's folder, or holds as a DataFrame.
 
-        with self.blamed():
-            if hasattr(self.value, "columns"):
-                return table_of(self.value, ".".join(map(str, self.path)), None if wanted is None else list(wanted))
-            name = os.fspath(self.value) if isinstance(self.value, os.PathLike) else self.name()
-            frame = read_frame(os.path.join(os.path.dirname(self.origin.name or ""), name))
-            return table_of(frame, name, None if wanted is None else list(wanted))
+        A mapping gives that as `file`, beside options on reading it.
+        """
+        from causalsat.formats.table_files import read_frame
+        from causalsat.formats.tables import Layout, table_of
+
+        is_long = isinstance(self.value, Mapping)
+        fields = self.fields("file", optional=["sheet", "missing", "real", "drop"]) if is_long else {"file": self}
+
+        def listed(key: str) -> list[str]:
+            entries = [fields[key]] if key in fields and not fields[key].is_list else items_of(fields, key)
+            return [str(one.value) if isinstance(one.value, float) else one.name() for one in entries]
+
+        file, sheet = fields["file"], fields["sheet"].name() if "sheet" in fields else None
+        layout = Layout(list(wanted or ()), listed("drop"), missing=listed("missing"), real=listed("real"))
+        if hasattr(file.value, "columns"):
+            frame, name = file.value, ".".join(map(str, self.path))
+        else:
+            frame, name = None, os.fspath(file.value) if isinstance(file.value, os.PathLike) else file.name()
+        try:
+            path = os.path.join(os.path.dirname(self.origin.name or ""), name)
+            return table_of(read_frame(path, None, layout.labels, sheet) if frame is None else frame, name, layout)
+        except InputError as error:
+            raise self.error(str(error)) from None
 
 
 def items_of(fields: Mapping[str, Entry], key: str) -> list[Entry]:

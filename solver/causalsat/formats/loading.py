@@ -14,12 +14,13 @@ from causalsat.values.shown import Document
 
 @contextmanager
 def in_file(name: str) -> Iterator[None]:
+    """Put this name before the input errors in the block, which may start with their line or row."""
     try:
         yield
     except InputError as error:
         if isinstance(error, PlacedError) and str(error).startswith(name):
             raise
-        raise PlacedError(f"{name}{',' if str(error).startswith('line') else ':'} {error}") from None
+        raise PlacedError(f"{name}{',' if str(error).startswith(('line', 'row ')) else ':'} {error}") from None
 
 
 def knowledge_document(text: str, variables: Sequence[str] | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from itertools import combinations
 from math import inf
 from typing import Any
 
+from causalsat.formats.cells import folded, lookalikes
 from causalsat.formats.entry import Entry, items_of, keyword
 from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, Environment
@@ -22,6 +23,10 @@ _SOFT_KEYS = ("dependent", "independent", "data")
 def read_model(document: Entry) -> MeasurementModel:
     fields = document.fields("kind", "children", optional=["latent_edges"])
     children = {latent: own.names("child") for latent, own in fields["children"].by_name().items()}
+    alike = lookalikes(set[str]().union(*children.values()))
+    _require_one_spelling(
+        [alike.intersection(own) for own in children.values()], fields["children"], "under one latent"
+    )
     with fields["children"].blamed():
         model = MeasurementModel(children)
     if "latent_edges" not in fields:
@@ -59,15 +64,13 @@ def _read_cliques(fields: dict[str, Entry], environment: Entry, known: Collectio
     ]
 
 
-def _require_one_spelling(named: list[set[str]], place: Entry) -> None:
-    """Names that differ only in letter case or spacing, and never meet in one environment, are probably one name."""
+def _require_one_spelling(named: list[set[str]], place: Entry, where: str = "under `observed`") -> None:
+    """Names that differ only in letter case or spacing, and never meet in one set, are probably one name."""
     spellings: dict[str, str] = {}
     for name in sorted(set().union(*named)):
-        other = spellings.setdefault(name.strip().casefold(), name)
+        other = spellings.setdefault(folded(name), name)
         if other != name and not any(name in names and other in names for names in named):
-            raise place.error(
-                f"{other!r} and {name!r} look like one variable; spell it one way, or list both under `observed`"
-            )
+            raise place.error(f"{other!r} and {name!r} look like one variable; spell it one way, or list both {where}")
 
 
 def _read_pairs(fields: dict[str, Entry], known: Collection[str] | None) -> Iterator[tuple[str, str, bool, Fraction]]:

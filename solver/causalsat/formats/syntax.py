@@ -6,6 +6,7 @@ Every scalar is read as text, so `on`, `no`, `1` and `0.1` reach their reader as
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from causalsat.values.errors import InputError
@@ -87,7 +88,9 @@ class _Builder:
         elif depth >= MAX_DEPTH:
             raise _at(event, f"nested more than {MAX_DEPTH} levels deep")
         elif kind == "SequenceStartEvent":
-            value = [self.value(item, depth + 1) for item in self._until("SequenceEndEvent")]
+            items = [(item, self.value(item, depth + 1)) for item in self._until("SequenceEndEvent")]
+            _refuse_decimal_commas([item for item, _ in items])
+            value = [own for _, own in items]
         else:
             value = {}
             for item in self._until("MappingEndEvent"):
@@ -114,6 +117,17 @@ class _Builder:
         if self._repeated > MAX_REPEATED:
             raise _at(event, f"aliases repeat more than {MAX_REPEATED:,} values")
         return value
+
+
+def _refuse_decimal_commas(items: list[Any]) -> None:
+    """To YAML, [x, y, 0,5] has four items. It is taken for a slip where other commas have their space."""
+    if len(items) < 3 or not all(hasattr(item, "value") for item in items):
+        return
+    gaps = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(items)]
+    is_spaced = any(gap > 1 and a.end_mark.line == b.start_mark.line for a, b, gap in gaps)
+    for a, b in ((a, b) for a, b, gap in gaps if gap == 1 and is_spaced):
+        if not a.style and not b.style and a.value.lstrip("-+").isdecimal() and b.value.isdecimal():
+            raise _at(a, f"{a.value},{b.value} may be one number or two; write a decimal point, or add a space")
 
 
 def _line(event: Any) -> int:

@@ -5,14 +5,20 @@ from typing import Any
 
 from causalsat.values.errors import InputError
 
-_REQUIREMENTS = {"pygraphviz": "pygraphviz>=2", "distributed": "dask[distributed]"}
+_REQUIREMENTS = {
+    "pygraphviz": "pygraphviz>=2",
+    "distributed": "dask[distributed]",
+    "openpyxl": "openpyxl",
+    "pyarrow": "pyarrow",
+}
 
 
 def extra(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        command = f'pip install "{_REQUIREMENTS[module]}"'
+        package = module.partition(".")[0]
+        command = f'pip install "{_REQUIREMENTS[package]}"'
         raise InputError(
-            f"{purpose} needs {module}, from the extra causalsat[all]. Install it with: {command}"
+            f"{purpose} needs {package}, from the extra causalsat[all]. Install it with: {command}"
         ) from None

@@ -1,0 +1,207 @@
+"""The columns of a DataFrame as labels, numbers or categories, and the values in them that may mean `missing`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from causalsat.data.table import Floats, Table
+from causalsat.formats.cells import MISSING, NUMERAL, decimal_mark, spellings, with_point
+from causalsat.formats.loading import in_file
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names
+
+MAX_CATEGORIES = 20
+LEAST_VALUES = 5  # among fewer, no value stands out
+_MAY_BE_CATEGORIES = {"none", "-"}  # as beside "mild", or beside "+"
+_TRUTH = {"true": 1.0, "false": 0.0}
+_RUNS = [
+    float(digit * length + end)
+    for length in range(1, 9)
+    for digit, ends in (("9", ("9", "8", "7", "9.9", "9.99")), ("8", "8"), ("7", "7"))
+    for end in ends
+]
+_CODES = frozenset([-9.0, *_RUNS, *(-run for run in _RUNS)])
+
+
+def label(cell: Any) -> str:
+    """A cell as text, as a spreadsheet would show it: 7.0 is 7, and midnight is no part of a date."""
+    if isinstance(cell, str | bytes):
+        return (cell if isinstance(cell, str) else cell.decode(errors="replace")).strip()
+    if pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
+
+
+def _as_number(text: str) -> float | None:
+    with suppress(ValueError):
+        return float(text)
+    return None
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The values that the user calls missing, and those called real. Each is VALUE, or COLUMN=VALUE for one column."""
+
+    missing: Sequence[Any] = ()
+    real: Sequence[Any] = ()
+
+    def _entries(self) -> Iterator[tuple[str, str, bool]]:
+        for is_missing, entries in (True, self.missing), (False, self.real):
+            for column, _, value in (label(entry).rpartition("=") for entry in entries):
+                yield column.strip(), value.strip(), is_missing
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for column, _, _ in self._entries() if column]
+
+    def of(self, column: str) -> dict[str | float, bool]:
+        """Whether each value is missing in this column. What is said of the column overrides what is said of all."""
+        said: dict[str, dict[str | float, bool]] = {"": {}, column: {}}
+        for own, value, is_missing in self._entries():
+            key = value if (number := _as_number(value)) is None else number
+            if own in said and said[own].setdefault(key, is_missing) != is_missing:
+                raise InputError(f"{value} is called both missing and real")
+        return said[""] | said[column]
+
+
+def _question(column: str, value: str) -> str:
+    return (
+        f"say which with --missing {value} or --real {value}, or as {column}={value} for this column alone "
+        "(`load` and `data:` take `missing` and `real`)"
+    )
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """A column that is not numeric, as its distinct cells. A row's place among them is -1 if it is empty."""
+
+    rows: pd.Index[Any]
+    places: NDArray[np.intp]
+    texts: list[str]
+    typed: dict[int, float]  # the cells that hold numbers rather than text
+
+    @classmethod
+    def of(cls, column: pd.Series[Any]) -> _Cells:
+        try:
+            places, distinct = pd.factorize(column)
+        except (TypeError, NotImplementedError):
+            raise InputError(f"the column {column.name!r} holds lists or the like; --drop leaves it out") from None
+        cells = list(distinct.to_numpy()) if column.dtype.kind == "f" else distinct.tolist()  # float32 1.1 is 1.1
+        typed = {
+            k: float(cell) for k, cell in enumerate(cells) if type(cell) is not str and pd.api.types.is_float(cell)
+        }
+        texts = [cell.strip() if type(cell) is str else label(cell) for cell in cells]
+        return cls(column.index, places, texts, typed)
+
+    def lines(self) -> str:
+        """The cells that hold text, one to a line."""
+        texts = ["" if k in self.typed else text for k, text in enumerate(self.texts)] if self.typed else self.texts
+        joined = "\n".join(texts)
+        return joined if joined.count("\n") < len(texts) else "\n".join(text.replace("\n", "\t") for text in texts)
+
+    def error(self, k: int, cause: str) -> InputError:
+        return InputError(f"row {self.rows[self.places == k][0]}: {self.texts[k][:60]!r} {cause}")
+
+
+def labels_of(column: pd.Series[Any], distinct: Iterable[str], declared: Declared) -> NDArray[Any]:
+    """Each row's label. Those in `distinct` are known to differ from any that look like them."""
+    cells = _Cells.of(column)
+    real = [label(value) for value, is_missing in declared.of(str(column.name)).items() if not is_missing]
+    chosen = spellings(filter(None, cells.texts), {*distinct, *real}, "name one with --real")
+    return np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=object)[cells.places]
+
+
+def _categories(cells: _Cells, column: str, words: list[int], said: dict[str | float, bool]) -> tuple[Floats, Names]:
+    """A code for each distinct cell, and the categories. `words` are the places of the cells that are not missing."""
+    texts = [cells.texts[k] for k in words]
+    shapes = {NUMERAL.sub("0", text) for text in texts}
+    if len(shapes) == 1 and re.fullmatch(r"\W{0,2}0\D*", shapes.pop()):
+        raise cells.error(words[0], "is not a plain number; remove its unit or sign, or --drop the column")
+    if (kinds := len(set(texts))) > MAX_CATEGORIES:
+        raise InputError(f"it holds {kinds:,} different texts, such as {texts[0][:60]!r}; --drop leaves it out")
+    for k, text in enumerate(cells.texts):
+        if text.casefold() in _MAY_BE_CATEGORIES and text not in said:
+            raise cells.error(k, f"may be a category or a missing value; {_question(column, text)}")
+    chosen = spellings(texts, list(map(label, said)), "name one with --real")
+    categories = tuple(sorted(set(chosen.values())))
+    codes = np.full(len(cells.texts), np.nan)
+    codes[words] = [categories.index(chosen[text]) for text in texts]
+    return codes, categories
+
+
+def _parsed(cells: _Cells, column: str, mark: str, said: dict[str | float, bool]) -> tuple[Floats, Names]:
+    """Each row's number, or else its code among the categories."""
+    plain = with_point(cells.lines(), mark).split("\n") if cells.texts else []
+    numbers = np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=float)
+    numbers[list(cells.typed)] = list(cells.typed.values())
+    others = np.flatnonzero(np.isnan(numbers)).tolist()
+    words = [k for k in others if not said.get(cells.texts[k], cells.texts[k].casefold() in MISSING)]
+    numbers[np.isin(numbers, _missing_numbers(said))] = np.nan
+    categories: Names = ()
+    if all(cells.texts[k].casefold() in _TRUTH for k in words):
+        numbers[words] = [_TRUTH[cells.texts[k].casefold()] for k in words]
+    elif np.isnan(numbers).all():
+        numbers, categories = _categories(cells, column, words, said)
+    else:
+        raise cells.error(words[0], "is not a number; if it stands for a missing value, name it with --missing")
+    return np.append(numbers, np.nan)[cells.places], categories
+
+
+def _missing_numbers(said: dict[str | float, bool]) -> list[float]:
+    return [value for value, is_missing in said.items() if is_missing and isinstance(value, float)]
+
+
+def _stray_code(values: Floats, real: Iterable[str | float]) -> float | None:
+    """A value such as -99 or 9999 that lies far outside all the others."""
+    codes = _CODES.difference(real)
+    for code in codes.intersection((np.fmin.reduce(values), np.fmax.reduce(values))):
+        rest = values[~np.isnan(values) & ~np.isin(values, list(codes))]
+        if len(rest) >= LEAST_VALUES:
+            low, high = rest.min(), rest.max()
+            gap, is_repeated = max(low - code, code - high), np.count_nonzero(values == code) > 2
+            if gap > max(abs(code) / 2, (1 if is_repeated else 2) * (high - low)) or (code <= -99 and low >= 0):
+                return code
+    return None
+
+
+def _checked(values: Floats, column: pd.Series[Any], said: dict[str | float, bool]) -> Floats:
+    if missing := _missing_numbers(said):
+        values = np.where(np.isin(values, missing), np.nan, values)
+    if np.isinf(values).any():
+        raise InputError(f"row {column.index[np.isinf(values)][0]}: the value is infinite")
+    if (code := _stray_code(values, said)) is not None:
+        raise InputError(
+            f"row {column.index[values == code][0]}: {label(code)} lies far outside the other values, "
+            f"so it may be a code for a missing one; {_question(str(column.name), label(code))}"
+        )
+    return values
+
+
+def measurements(frame: pd.DataFrame, name: str, declared: Declared) -> Table:
+    """All the columns of a frame, as numbers."""
+    with in_file(name):
+        is_plain = {title: frame[title].dtype.kind in "biuf" for title in frame.columns}
+        texts = {title: _Cells.of(frame[title]) for title in frame.columns if not is_plain[title]}
+        mark = decimal_mark([cells.lines() for cells in texts.values()])
+    values, categories = np.empty(frame.shape[::-1]), dict[str, Names]()
+    for i, title in enumerate(frame.columns):
+        with in_file(f"{name}, column {title!r}"):
+            said = declared.of(title)
+            if title in texts:
+                values[i], categories[title] = _parsed(texts[title], title, mark, said)
+            else:
+                values[i] = frame[title].to_numpy(float, na_value=np.nan)
+            if not categories.get(title):
+                values[i] = _checked(values[i], frame[title], said)
+    return Table(name, tuple(frame.columns), values, {title: own for title, own in categories.items() if own})
