@@ -1,7 +1,11 @@
 import json
 import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -44,3 +48,24 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+def started(*arguments, **settings):
+    """A command as a process of its own, in a group of its own."""
+    command = [sys.executable, "-m", "causalsat", *map(str, arguments)]
+    return psutil.Popen(command, **{"stdout": subprocess.PIPE, "text": True, "start_new_session": True} | settings)
+
+
+def until(condition):
+    for _ in range(3000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    pytest.fail("it never happened")
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

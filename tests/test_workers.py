@@ -10,9 +10,8 @@ import time
 from collections import Counter
 
 import mixed
-import psutil
 import pytest
-from conftest import ROOT
+from conftest import ROOT, is_gone, started, until
 from distributed import LocalCluster
 
 import causalsat
@@ -30,28 +29,8 @@ def eager(monkeypatch):
     monkeypatch.setattr(listing, "BEFORE_SPLITTING", 12)
 
 
-def started(*arguments):
-    command = [sys.executable, "-m", "causalsat", *map(str, arguments)]
-    return psutil.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
-
-
-def until(condition):
-    for _ in range(3000):
-        if found := condition():
-            return found
-        time.sleep(0.02)
-    pytest.fail("it never happened")
-
-
 def cubes_in(path):
     return len(json.loads(path.read_text())["done"]) if path.exists() else 0
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("show", ["not has_imaginary_subset", "subset_condition", "identifiable"])
@@ -120,11 +99,12 @@ def test_a_killed_worker_and_a_killed_run(proved, tmp_path):
     assert started(*THEOREM, "--latents", 7, "--checkpoint", kept).communicate()[0] == proved
 
 
-def test_ctrl_c_leaves_no_worker():
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+def test_a_signal_leaves_no_worker(number):
     run = started(*THEOREM, "--latents", 8, "--jobs", 2)
     workers = until(run.children)
     time.sleep(0.3)
-    os.killpg(run.pid, signal.SIGINT)
+    os.killpg(run.pid, number)
     answer = json.loads(run.communicate()[0])
     assert (run.returncode, answer["verdict"], answer["stopped"]) == (3, "unknown", "it was interrupted")
     assert all(map(is_gone, workers))
@@ -138,6 +118,24 @@ def test_a_cluster_with_a_worker_killed_midway(proved, tmp_path):
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         assert run.communicate()[0] == proved
         assert causalsat.solve(FREE, count=True, scheduler=cluster.scheduler_address).count == 2**12
+
+
+def test_a_scheduler_with_no_workers_that_is_then_killed(tmp_path):
+    card = tmp_path / "scheduler.json"
+    options = ["--host", "127.0.0.1", "--port", "0", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command = [sys.executable, "-m", "distributed.cli.dask_scheduler", *options, "--scheduler-file", card]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as scheduler:
+        try:
+            address = json.loads(until(lambda: card.exists() and card.read_text()))["address"]
+            run = started(*THEOREM, "--latents", 8, "--scheduler", address, stderr=subprocess.PIPE)
+            assert "waiting for a worker" in next(run.stderr)
+        finally:
+            scheduler.kill()
+    out, err = run.communicate(timeout=60)
+    answer = json.loads(out)
+    assert (run.returncode, answer["verdict"]) == (3, "unknown")
+    assert answer["stopped"] == f"the scheduler at {address} was lost"
+    assert "Traceback" not in err
 
 
 def test_a_wrong_checkpoint_is_refused_and_kept(run, saved, tmp_path):

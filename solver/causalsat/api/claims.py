@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from causalsat.api.inputs import Limit, as_limit
 from causalsat.api.running import running
+from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget, Progress
-from causalsat.formats.files import Location, require_writable, write_whole
+from causalsat.formats.files import Location, name_of, write_whole
+from causalsat.formats.outputs import CERTIFICATE, MODEL, reserve_output
 from causalsat.values.errors import InputError
-from causalsat.values.names import unknown
+from causalsat.values.names import require_distinct, unknown
 
 if TYPE_CHECKING:
     from causalsat.certificates.certifying import Recheck
@@ -36,17 +38,39 @@ def certified(answer: Certifiable, subject: Any, location: Location | None, budg
     return replace(answer, stopped=budget.stopped)
 
 
-def _suffixed(location: Location, suffix: object) -> Path:
-    path = Path(location)
-    return path.with_name(f"{path.stem}-{re.sub(r'[^A-Za-z0-9._-]', '_', str(suffix))}{path.suffix}")
+def _suffixed(location: Location, suffix: object) -> Location:
+    if location == "-" or not os.path.basename(location):
+        return location
+    stem, extension = os.path.splitext(location)
+    return stem + re.sub(r"[^\w.-]", "_", f"-{suffix}") + extension
+
+
+def _places(location: Location, claim: Claim, number: int) -> list[Location]:
+    """Reserve a file for each of so many models of a counterexample. On standard output they follow one another."""
+    places = [location, *(_suffixed(location, k) for k in range(2, number + 1))]
+    for k, place in enumerate(places[:1] if location == "-" else places, 1):
+        reserve_output(place, f"{f'model {k} of ' * (k > 1)}the counterexample to {claim.name!r}", MODEL)
+    return places
 
 
 def _save(proof: Proof, location: Location) -> None:
     import json
 
-    for number, model in enumerate(proof.counterexample, 1):
+    models = proof.counterexample
+    for k, (model, place) in enumerate(zip(models, _places(location, proof.claim, len(models)))):
         text = json.dumps(model.to_json()) if Path(location).suffix.lower() == ".json" else str(model)
-        write_whole(location if number == 1 else _suffixed(location, number), text + "\n")
+        write_whole(place, "---\n" * (k > 0 and place == "-") + text + "\n")
+
+
+def _read_claims(location: Location) -> list[Claim]:
+    from causalsat.formats.claims import read_claims
+
+    try:
+        return read_claims(location)
+    except SystemExit as stop:
+        raise InputError(
+            f"{name_of(location)}: the file called exit({stop.code!r}), so no claim in it was checked"
+        ) from None
 
 
 def _as_data(claims: Iterable[Claim]) -> list[Any]:
@@ -55,6 +79,7 @@ def _as_data(claims: Iterable[Claim]) -> list[Any]:
     return list(map(claim_to_data, claims))
 
 
+@verb
 def prove(
     claims: Claim | Iterable[Claim] | Location | None = None,
     *,
@@ -82,15 +107,13 @@ def prove(
     """
     from causalsat.claims import proving
     from causalsat.claims.claim import Claim, one_line_claim
-    from causalsat.formats.claims import read_claims
 
     budget, assume = Budget(timeout, progress), [assume] if isinstance(assume, str) else list(assume)
     if (claims is None) == (show is None) or (assume and show is None):
         raise InputError("give either a file of claims, or --show with any number of --assume")
-    require_writable(save, certificate)
     source = one_line_claim(assume, show) if show is not None else claims
     listed = (
-        read_claims(source)
+        _read_claims(source)
         if isinstance(source, str | os.PathLike)
         else [source]
         if isinstance(source, Claim)
@@ -101,20 +124,26 @@ def prove(
     listed = [replace(one, scope=one.scope.updated(latents, observed)) for one in listed]
     proving.require_provable(listed)
 
+    def own(location: Location | None, one: Claim) -> Location | None:
+        return _suffixed(location, one.name) if location is not None and len(listed) > 1 else location
+
     def run(one: Claim) -> Proof:
-        def own(location: Location | None) -> Location | None:
-            return _suffixed(location, one.name) if location is not None and len(listed) > 1 else location
-
         proof = proving.prove(one, budget, limit=as_limit(limit), unneeded=unneeded)
-        if (path := own(save)) is not None:
+        if (path := own(save, one)) is not None:
             _save(proof, path)
-        return certified(proof, one, own(certificate), budget)
+        return certified(proof, one, own(certificate, one), budget)
 
+    require_distinct("claim", [one.name for one in listed if save is not None or certificate is not None])
+    for one in listed:
+        reserve_output(own(certificate, one), f"the certificate of {one.name!r}", CERTIFICATE)
+        if (path := own(save, one)) is not None:
+            _places(path, one, len(one.variables) + 1)  # its own models, and a rival
     budget.may_split = certificate is None
     with running(budget, jobs, scheduler, checkpoint, lambda: _as_data(listed)):
         return run(listed[0]) if isinstance(source, Claim) else proving.Proofs(tuple(map(run, listed)))
 
 
+@verb
 def audit(
     only: Iterable[str] = (),
     *,
@@ -150,6 +179,7 @@ def audit(
         return proving.Proofs(proving.prove_each(listed, budget), omitted, is_audit=True)
 
 
+@verb
 def recheck(certificate: Location, *, timeout: float | None = None, progress: Progress | None = None) -> Recheck:
     """Whether a saved proof is valid, and is a proof of the problem that it names. No code in it is run."""
     from causalsat.certificates import certifying

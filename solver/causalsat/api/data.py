@@ -8,9 +8,11 @@ from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 
 from causalsat.api.inputs import Source, design_of, linear_model, load_model
+from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget
 from causalsat.formats.entry import Entry, Origin
-from causalsat.formats.files import Location, require_writable, write_whole
+from causalsat.formats.files import Location, write_whole
+from causalsat.formats.outputs import TABLE, reserve_output
 from causalsat.values.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,6 +74,7 @@ def estimate(
     )
 
 
+@verb
 def simulate(
     model: Source,
     *,
@@ -90,7 +93,7 @@ def simulate(
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout), load_model(model)
-    require_writable(out)
+    reserve_output(out, "the samples", TABLE)
     Entry(equations, Origin()).word(simulation.EQUATIONS, "equations")
     if isinstance(value, MeasurementModel) and experiments is None:
         samples = simulation.from_measurement_model(value, rows, equations, abs(seed), budget.check)

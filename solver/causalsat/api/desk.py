@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from causalsat.api.inputs import Source, load
+from causalsat.api.verbs import verb
+from causalsat.engine.budget import Budget
 from causalsat.formats.detection import COVARIANCE, DOCUMENT, EXTENSIONS, KNOWLEDGE, TABLE, opened
 from causalsat.formats.documents import to_data
-from causalsat.formats.files import Location, as_text, name_of, require_writable, write_whole
+from causalsat.formats.files import Location, as_text, name_of, write_whole
 from causalsat.formats.loading import from_text, in_file
+from causalsat.formats.outputs import EVIDENCE, MODEL, PICTURES, REPORT, reserve_output
 from causalsat.values.errors import InputError
+from causalsat.values.extras import extra
 from causalsat.values.names import require_known
 from causalsat.values.shown import Document, Shown
 
 
 @dataclass(frozen=True)
 class File:
-    """What was made, and where it was saved if it was."""
+    """What was made, and where it was saved if it was. `stopped` says why a part is missing, if one is."""
 
     format: str
     content: bytes = field(repr=False)
     path: str | None = None
+    stopped: str | None = None
 
     def __str__(self) -> str:
         return self.content.decode().removesuffix("\n")
@@ -45,6 +50,10 @@ def _saved(form: str, content: bytes, out: Location | None) -> File:
     return File(form, content, None if out is None else os.fspath(out))
 
 
+def _suffix(out: Location | None, default: str) -> str:
+    return default if out is None or out == "-" else Path(out).suffix.lower()
+
+
 def _graph_or_document(source: Any, form: str | None, convention: str | None) -> Any:
     """A graph file stays a diagram, so it need not be a model of ours."""
     if not isinstance(source, str | os.PathLike):
@@ -58,6 +67,7 @@ def _graph_or_document(source: Any, form: str | None, convention: str | None) ->
         return read_diagram(as_text(data, name), form, convention)
 
 
+@verb
 def convert(
     source: Source,
     out: Location | None = None,
@@ -66,6 +76,7 @@ def convert(
     format: str | None = None,
     convention: str | None = None,
     numbers: bool = True,
+    timeout: float | None = None,
 ) -> Document | File:
     """Another format of a model: `to`, or the one that `out` ends in, or else our own document.
 
@@ -74,8 +85,7 @@ def convert(
     from causalsat.formats.graphs import FORMATS, write_diagram
     from causalsat.formats.graphs.diagram import Diagram
 
-    require_writable(out)
-    suffix = Path(out or "model.yaml").suffix.lower()
+    suffix = _suffix(out, ".yaml")
     if not (
         to := to
         or {DOCUMENT: "json" if suffix == ".json" else "yaml", TABLE: "edges"}.get(
@@ -87,6 +97,8 @@ def convert(
         )
     require_known("format", [to], ["yaml", "json", *FORMATS])
     value = _graph_or_document(source, format, convention)
+    is_evidence = getattr(value, "kind", None) in ("experiments", "clique-families")
+    reserve_output(out, "the converted file", EVIDENCE if is_evidence else MODEL)
     if to in FORMATS or not numbers:
         value = value if isinstance(value, Diagram) else Diagram.of(value)
         value = value if numbers else value.without_numbers()
@@ -98,17 +110,20 @@ def convert(
     return made if to == "json" and out is None else document
 
 
-def picture_format(out: Location | None, to: str | None) -> str:
-    """It also checks, before any work is done, that the picture can be made and saved."""
-    from causalsat.report.pictures.output import FORMATS
-    from causalsat.values.extras import extra
-
-    require_writable(out)
-    require_known("picture format", [form := to or Path(out or "picture.svg").suffix.lower()[1:]], FORMATS)
+def reserve_picture(out: Location | None, to: str | None = None) -> str:
+    """Check, before any work is done, that a picture can be made and saved. Returns its format."""
+    require_known("picture format", [form := to or _suffix(out, ".svg")[1:]], PICTURES)
     extra("pygraphviz", "A picture")
+    reserve_output(out, "the picture", PICTURES[form])
     return form
 
 
+def reserve_report(out: Location) -> None:
+    extra("pygraphviz", "A report")
+    reserve_output(out, "the report", REPORT)
+
+
+@verb
 def draw(
     value: Source | Shown,
     other: Source | None = None,
@@ -117,28 +132,33 @@ def draw(
     to: str | None = None,
     format: str | None = None,
     convention: str | None = None,
+    timeout: float | None = None,
 ) -> File:
     """A picture of a model, of clique families, of an answer or a counterexample, or of how two models differ.
 
-    It is SVG, PDF, PNG, TikZ or a whole TeX document: `to`, or what `out` ends in.
+    It is SVG, PDF, PNG, TikZ or a whole TeX document: `to`, or what `out` ends in. A timeout raises StoppedError.
     """
     from causalsat.report.pictures.output import rendered
     from causalsat.report.pictures.scenes import difference, scene_of
 
-    form = picture_format(out, to)
+    budget, form = Budget(timeout), reserve_picture(out, to)
     shown = [_graph_or_document(one, format, convention) for one in (value, other) if one is not None]
     titles = [
         Path(one).name if isinstance(one, str | os.PathLike) else word
         for one, word in ((value, "first"), (other, "second"))
     ]
-    return _saved(
-        form, rendered(scene_of(shown[0]) if other is None else difference(shown[0], shown[1], titles), form), out
-    )
+    scene = scene_of(shown[0]) if other is None else difference(shown[0], shown[1], titles)
+    return _saved(form, rendered(scene, form, budget.check), out)
 
 
-def save_report(answer: Shown, out: Location, command: str = "") -> None:
-    """One self-contained HTML page on an answer, with the `command` that reproduces it."""
+@verb
+def save_report(answer: Shown, out: Location, command: str = "", *, timeout: float | None = None) -> File:
+    """One self-contained HTML page on an answer, with the `command` that reproduces it.
+
+    After a timeout or Ctrl-C the page is saved without the remaining pictures, and `stopped` says why.
+    """
     from causalsat.report.pages import page
 
-    picture_format(out, "svg")
-    write_whole(out, page(answer, command))
+    budget = Budget(timeout)
+    reserve_report(out)
+    return replace(_saved("html", page(answer, command, budget).encode(), out), stopped=budget.stopped)

@@ -11,9 +11,11 @@ from causalsat.api.claims import certified
 from causalsat.api.data import estimate, tested
 from causalsat.api.inputs import Limit, Source, as_limit, knowledge_in, load, wrong_kind
 from causalsat.api.running import running
+from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
-from causalsat.formats.files import Location, require_writable
+from causalsat.formats.files import Location
+from causalsat.formats.outputs import CERTIFICATE, reserve_output
 from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
 
@@ -34,24 +36,24 @@ def is_soft(evidence: Any) -> bool:
 
 
 def _evidence(
-    verb: str, source: Source, assume: Assume, max_latents: int | None = None, knowledge: Location | None = None
+    command: str, source: Source, assume: Assume, max_latents: int | None = None, knowledge: Location | None = None
 ) -> Any:
     evidence: Any = load(source)
     if hasattr(evidence, "tables"):
-        return replace(evidence, base=_evidence(verb, evidence.base, assume, max_latents, knowledge))
-    if evidence.kind == "clique-families" and verb == "solve" and knowledge is None:
+        return replace(evidence, base=_evidence(command, evidence.base, assume, max_latents, knowledge))
+    if evidence.kind == "clique-families" and command == "solve" and knowledge is None:
         return replace(evidence, assumptions=evidence.assumptions.updated(assume or {}, max_latents))
     if evidence.kind != "experiments":
         hint = (
             "only experiments take knowledge"
             if knowledge
             else "`observe` turns a model into evidence"
-            if verb == "solve"
+            if command == "solve"
             else "it takes experiments"
         )
-        raise wrong_kind(verb, source, evidence, hint)
+        raise wrong_kind(command, source, evidence, hint)
     if max_latents is not None:
-        raise wrong_kind(verb, source, evidence, "only clique families have a bound on latents")
+        raise wrong_kind(command, source, evidence, "only clique families have a bound on latents")
     if knowledge is not None:
         evidence = replace(
             evidence, knowledge=evidence.knowledge.joined(knowledge_in(knowledge, evidence.variables).knowledge)
@@ -63,6 +65,7 @@ def _solver(evidence: Document) -> Any:
     return import_module(f"causalsat.{'linear' if evidence.kind == 'experiments' else 'measurement'}.solving")
 
 
+@verb
 def solve(
     evidence: Source,
     *,
@@ -99,7 +102,7 @@ def solve(
     A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
     """
     budget = Budget(timeout, progress)
-    require_writable(certificate)
+    reserve_output(certificate, "the certificate", CERTIFICATE)
     subject = _evidence("solve", evidence, assume, max_latents, knowledge)
     budget.may_split = certificate is None
     if is_soft(subject):
@@ -129,6 +132,7 @@ def models(
     return found
 
 
+@verb
 def why(
     evidence: Source,
     cause: str,
@@ -151,7 +155,7 @@ def why(
     from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected
 
     budget = Budget(timeout, progress)
-    require_writable(certificate)
+    reserve_output(certificate, "the certificate", CERTIFICATE)
     subject = _evidence("why", evidence, assume, None, knowledge)
     if estimated := is_soft(subject):
         from causalsat.linear.nearest import best_statements
@@ -166,6 +170,7 @@ def why(
     return certified(replace(answer, trace=solving.refutation(denial, budget)), denial, certificate, budget)
 
 
+@verb
 def plan(
     evidence: Source,
     *,

@@ -18,6 +18,7 @@ from causalsat.api.inputs import (
     load_model,
     wrong_kind,
 )
+from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.entry import Entry, Origin
 from causalsat.formats.files import Location
@@ -38,11 +39,11 @@ if TYPE_CHECKING:
 Groups = Iterable[Iterable[Any]]
 
 
-def _dag(verb: str, source: Source) -> Dag:
+def _dag(command: str, source: Source) -> Dag:
     from causalsat.dag.model import Dag
 
     if not isinstance(value := load_model(source), Dag):
-        raise wrong_kind(verb, source, value, "it takes a DAG")
+        raise wrong_kind(command, source, value, "it takes a DAG")
     return value
 
 
@@ -54,6 +55,7 @@ def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
     return read_knowledge(Entry({key: list(value) for key, value in groups.items()}, Origin()).by_name(), dag.index)
 
 
+@verb
 def check(
     model: Source,
     *,
@@ -121,6 +123,7 @@ def separated(dag: Source, x: str, y: str, given: Iterable[str] = (), *, target:
     return separated(_dag("separated", dag), x, y, [given] if isinstance(given, str) else list(given), target)
 
 
+@verb
 def compare(
     first: Source, second: Source, *, experiments: Source | None = None, timeout: float | None = None
 ) -> Comparison | LinearComparison:
@@ -145,6 +148,7 @@ def compare(
     raise InputError(f"`compare` takes two models of one kind, not a {a.kind} and a {b.kind}")
 
 
+@verb
 def observe(
     model: Source,
     *,

@@ -4,11 +4,13 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import Context
 from typing import Any
 
 from causalsat.engine.budget import Budget
-from causalsat.formats.files import Location, name_of, read_bytes, require_writable, write_whole
+from causalsat.formats.files import Location, name_of, read_bytes, write_whole
 from causalsat.formats.loading import in_file
+from causalsat.formats.outputs import reserve_output
 from causalsat.values.errors import InputError
 
 MAX_JOBS = 1024
@@ -27,8 +29,11 @@ def running(
 
         if not budget.may_split:
             raise InputError("a certificate comes from one unbroken search, so it cannot have a checkpoint")
-        require_writable(checkpoint)
-        text = read_bytes(checkpoint, 2**31) if os.path.exists(checkpoint) else None
+        if checkpoint == "-":
+            raise InputError("a checkpoint is read as well as written, so it must be a file, not -")
+        reserve_output(checkpoint, "the checkpoint", None)
+        # It is read in a context of its own, so it does not count as an input.
+        text = Context().run(read_bytes, checkpoint, 2**31) if os.path.exists(checkpoint) else None
         with in_file(name_of(checkpoint)):
             budget.checkpoint = Checkpoint(
                 digest(json.dumps(problem())), ENCODING, text, lambda new: write_whole(checkpoint, new)
@@ -41,7 +46,9 @@ def running(
     try:
         yield
     finally:
-        if budget.workers:
-            budget.workers.close()
-        if budget.checkpoint:
-            budget.checkpoint.save()
+        try:
+            if budget.checkpoint:
+                budget.checkpoint.save()
+        finally:
+            if budget.workers:
+                budget.workers.close()

@@ -1,56 +1,32 @@
 """The command line: parse, call the Python API, print."""
 
 import gc
-import io
 import json
 import os
 import shlex
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from inspect import signature
 from time import monotonic
 from typing import Any
 
 import causalsat
-from causalsat.api.desk import picture_format
+from causalsat.api.desk import File, reserve_picture, reserve_report
 from causalsat.cli.commands import parser
 from causalsat.cli.options import READING
-from causalsat.engine.budget import Progress, StoppedError
-from causalsat.report import printable
-from causalsat.values.errors import InputError
+from causalsat.cli.terminal import complain, show, status_line, tell
+from causalsat.engine.budget import STOPS, Progress, reason_for
+from causalsat.engine.deadline import WINDING_UP, Deadline, time_limit
+from causalsat.formats.outputs import reserve_output
+from causalsat.formats.reservations import reservations
+from causalsat.values.errors import InputError, NoPictureError
 from causalsat.values.shown import Document, Shown
-from causalsat_encodings.circuit import TooLargeError
 
-ANSWERED, REFUTED, BAD_INPUT, CUT_SHORT = range(4)
-
-
-class _StatusLine:
-    """Progress on one line of the terminal, once the work has taken a noticeable time."""
-
-    def __init__(self) -> None:
-        self._start = self._last = monotonic()
-        self._shown = False
-
-    def __call__(self, message: str) -> None:
-        if (now := monotonic()) - self._last > 0.25:
-            self._last, self._shown = now, True
-            print(f"\r\x1b[K{now - self._start:.0f} s: {printable(message)[:70]}", end="", file=sys.stderr, flush=True)
-
-    def clear(self) -> None:
-        if self._shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-
-
-def _complain(message: str) -> None:
-    print(f"causalsat: {printable(message)}", file=sys.stderr)
-
-
-def _print(text: str) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:  # as under `| head`; Python would complain again on the way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+ANSWERED, REFUTED, BAD_INPUT, CUT_SHORT, CRASHED = range(5)
+_interruptions: list[int] = []
 
 
 def exit_code(answer: Shown) -> int:
@@ -66,48 +42,113 @@ def _is_certified(answer: Shown) -> bool:
 
 def _call(command: str, given: dict[str, Any], progress: Progress | None) -> Any:
     """The API's function, on the files loaded as the options say."""
+    given = dict(given)
     function = given.pop("run", None) or getattr(causalsat, command)
     sources = [given.pop(key) for key in ("source", "second") if key in given]
     sources = [one[0] if isinstance(one, list) and len(one) == 1 else one for one in sources]
     given |= {key: dict(given[key]) for key in ("assume", "intervened") if key in given and command != "prove"}
-    given |= {"out": given.pop("target")} if "target" in given else {}
-    code = function.__code__
-    takes = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    takes = signature(function).parameters
     if reading := {key: given.pop(key) for key in READING if key in given and key not in takes}:
         sources = [causalsat.load(one, **reading) for one in sources]
-    if given.pop("answer", False):
-        sources = [causalsat.solve(sources[0], timeout=given.get("timeout"), progress=progress)]
     limits = {"timeout": given.pop("timeout", None), "progress": progress}
     return function(*sources, **given, **{key: value for key, value in limits.items() if key in takes})
 
 
-def _answer(command: str, given: dict[str, Any], words: Sequence[str]) -> int:
-    as_json, picture, report = (given.pop(key, None) for key in ("json", "picture", "report"))
-    is_saved, wants_certificate = {"out", "target"} & given.keys(), "certificate" in given
-    for out, form in (picture, None), (report, "svg"):
-        if out:
-            picture_format(out, form)
-    if command == "draw" and given.get("to") in ("png", "pdf") and not is_saved:
+def _time_to_draw(deadline: Deadline) -> float:
+    """What is left of the time limit; but an answer that was cut short gets a moment for its picture too."""
+    return WINDING_UP if _interruptions else max(WINDING_UP, round(deadline.at - monotonic(), 1))
+
+
+def _drawn_in_time(what: str, draw: Callable[..., File], deadline: Deadline) -> bool:
+    """Save a picture or a report of the answer, which has been printed, and say what is missing from it."""
+    try:
+        if stopped := draw(timeout=_time_to_draw(deadline)).stopped:
+            complain(f"the {what} lacks some pictures, because {stopped}")
+        return not stopped
+    except NoPictureError as error:
+        complain(f"no {what} was written: {error}")
+        return True
+    except STOPS as stop:
+        complain(f"no {what} was written, because {reason_for(stop)}")
+        return False
+
+
+def _settle_out(given: dict[str, Any]) -> None:
+    """Leave `out` among the options only if the result goes there instead of being printed as text."""
+    if "target" in given and given.setdefault("out", target := given.pop("target")) != target:
+        raise InputError("give the output once, either as OUT or with -o")
+    if given.get("to") not in ("png", "pdf"):
+        if given.get("out") == "-":
+            del given["out"]
+    elif "out" not in given:
         raise InputError(f"a {given['to']} file cannot be printed; give -o PATH")
-    status = _StatusLine()
-    try:
-        answer = _call(command, given, status if sys.stderr.isatty() else None)
-    finally:
-        status.clear()
-    if as_json or not is_saved:
-        _print(json.dumps(answer.to_json()) if as_json and getattr(answer, "format", "") != "json" else str(answer))
+
+
+def _text(answer: Any, as_json: bool) -> str:
+    return json.dumps(answer.to_json()) if as_json and getattr(answer, "format", "") != "json" else str(answer)
+
+
+def _answer(command: str, given: dict[str, Any], words: Sequence[str]) -> int:
+    _settle_out(given)
+    gives_way = "-" in map(given.get, ("picture", "report", "save", "certificate"))
+    as_json, picture, report, solves = (given.pop(key, None) for key in ("json", "picture", "report", "answer"))
+    is_printed, deadline = as_json or "out" not in given, Deadline(given.get("timeout"))
+    if as_json or (is_printed and not gives_way):
+        reserve_output("-", "the answer", None)
+    if picture is not None:
+        reserve_picture(picture)
+    if report is not None:
+        reserve_report(report)
+    code = ANSWERED
+    with status_line() as progress:
+        if solves:
+            reserve_picture(given.get("out"), given.get("to"))
+            evidence = {key: given[key] for key in ("source", "timeout", *READING) if key in given}
+            with time_limit(deadline.timeout):
+                solved = _call("solve", evidence, progress)
+            if solved.stopped:
+                complain(f"the answer is incomplete, because {solved.stopped}")
+            code, given = exit_code(solved), given | {"source": solved, "timeout": _time_to_draw(deadline)}
+        with time_limit(given.get("timeout")):
+            answer = _call(command, given, progress)
+            # What a search established is printed in full, however late; a document or a table is due in time.
+            text = _text(answer, as_json) if is_printed and not hasattr(answer, "stopped") else None
+    if is_printed:
+        text = text or _text(answer, as_json)
+        tell(text + "\n") if gives_way else show(text)
     for note in getattr(answer, "notes", ()) if isinstance(answer, Document) else ():
-        _complain(note)
-    if wants_certificate and not _is_certified(answer):
-        _complain("no certificate was written, because there is no finished propositional proof to save")
-    if report:
-        causalsat.save_report(answer, report, shlex.join(["causalsat", *words]))
-    try:
-        if picture:
-            causalsat.draw(answer, out=picture)
-    except InputError as error:
-        _complain(f"no picture was written: {error}")
-    return exit_code(answer)
+        complain(note)
+    if "certificate" in given and not _is_certified(answer):
+        complain("no certificate was written, because there is no finished propositional proof to save")
+    drawings = {
+        "picture": picture and partial(causalsat.draw, answer, out=picture),
+        "report": report and partial(causalsat.save_report, answer, report, shlex.join(["causalsat", *words])),
+    }
+    for what, draw in drawings.items():
+        if draw and not _drawn_in_time(what, draw, deadline):
+            code = CUT_SHORT
+    return exit_code(answer) or code
+
+
+def _failure(error: BaseException, as_json: bool) -> int:
+    """Say why there is no answer, and return the exit code."""
+    if _interruptions and not isinstance(error, STOPS):  # a library may have turned Ctrl-C into an error of its own
+        error = KeyboardInterrupt()
+    if isinstance(error, InputError):
+        complain(str(error))
+        return BAD_INPUT
+    if isinstance(error, STOPS):
+        complain(f"no answer, because {reason_for(error)}")
+        if as_json:
+            with suppress(InputError):
+                show(json.dumps({"verdict": "unknown", "stopped": reason_for(error)}))
+        return CUT_SHORT
+    if os.environ.get("CAUSALSAT_TRACEBACK"):
+        import traceback
+
+        tell("".join(traceback.format_exception(error)))
+    complain(f"internal error: {type(error).__name__}: {str(error)[:300]} (CAUSALSAT_TRACEBACK=1 shows where)")
+    return CRASHED
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -115,22 +156,33 @@ def main(argv: Sequence[str] | None = None) -> int:
     given = vars(parser(words[0] if words else None).parse_args(words))
     sys.set_int_max_str_digits(0)  # the size of a class can have thousands of digits
     try:
-        return _answer(given.pop("command"), dict(given), words)
-    except InputError as error:
-        _complain(str(error))
-        return BAD_INPUT
-    except (StoppedError, TooLargeError, KeyboardInterrupt) as stop:
-        reason = str(stop) or "it was interrupted"
-        _complain(f"no answer, because {reason}")
-        if given.get("json"):
-            _print(json.dumps({"verdict": "unknown", "stopped": reason}))
-        return CUT_SHORT
+        with reservations():
+            return _answer(given.pop("command"), dict(given), words)
+    except BaseException as error:
+        return _failure(error, "json" in given)
+
+
+def _interrupt(number: int, _: object) -> None:
+    _interruptions.append(number)
+    raise KeyboardInterrupt
 
 
 def program() -> None:
     """The process ends without tidying up: freeing a large formula one object at a time can take seconds."""
     gc.set_threshold(100_000, 20, 20)
-    code = main()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(code)
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass  # no file of the user's may take the place of a standard stream that is closed
+    os.close(spare)
+    for number in signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    code = CRASHED
+    try:
+        try:
+            code = main()
+        except SystemExit as stop:  # argparse has printed the help, or the usage and an error
+            code = BAD_INPUT if stop.code else ANSWERED
+    except BaseException as error:
+        code = _failure(error, False)
+    finally:
+        os._exit(code)

@@ -8,6 +8,7 @@ from pathlib import Path
 from causalsat.api.desk import File
 from causalsat.cli import options
 from causalsat.cli.options import path
+from causalsat.formats.files import write_whole
 
 Declaration = Callable[[ArgumentParser], None]
 COMMANDS: dict[str, tuple[Declaration, str]] = {}
@@ -185,12 +186,18 @@ def completion(one: ArgumentParser) -> None:
     one.set_defaults(run=script)
 
 
+class _Parser(ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        """argparse itself passes over a failure to write."""
+        write_whole("-", self.format_help())
+
+
 def parser(only: str | None = None) -> ArgumentParser:
     """With a command named, only that one gets its options, which saves time."""
-    root = ArgumentParser(
+    root = _Parser(
         prog="causalsat",
         description="A checker for causal identifiability. `causalsat COMMAND --help` has an example of each command.",
-        epilog="Exit codes: 0 answered, 1 refuted or rejected, 2 bad input, 3 a limit ended the work.",
+        epilog="Exit codes: 0 answered, 1 refuted or rejected, 2 bad input, 3 a limit ended the work, 4 a crash.",
     )
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (declare, example) in COMMANDS.items():

@@ -61,7 +61,7 @@ def check(
     sample: int,
     seed: int,
 ) -> DagCheck:
-    sizes = {"isolated": isolated_class_size(dag), "markov": markov_class_size(dag)}
+    sizes = {"isolated": isolated_class_size(dag), "markov": markov_class_size(dag, budget.check)}
     graphs = isolated_essential_graph(dag), markov_essential_graph(dag)
     result = DagCheck(dag, isolated_edges(dag), sizes["isolated"], sizes["markov"], *graphs, equivalence, knowledge)
     listed: list[Dag] = []

@@ -10,10 +10,13 @@ from itertools import combinations
 from math import prod
 from random import Random
 
+from causalsat.dag.clique_picking import orientations
 from causalsat.dag.model import Dag, EssentialGraph
+from causalsat.engine.child import in_child
 from causalsat.values.names import Edge
 from causalsat_encodings.circuit import Tick
 
+QUICK_NODES = 4000
 Component = tuple[Edge, ...]
 
 
@@ -65,16 +68,15 @@ def _components(edges: Iterable[Edge]) -> Iterator[Component]:
         yield tuple(component)
 
 
-def _orientations(component: Component) -> int:
-    """By the clique-picking algorithm of Wienöbst, Bannach and Liśkiewicz (2021)."""
-    from cliquepicking import mec_size
-
+def _orientations(component: Component, tick: Tick) -> int:
+    """cliquepicking cannot be interrupted, so a large component goes to a child process."""
     index = {node: i for i, node in enumerate(_neighbours(component))}
-    return mec_size([pair for u, v in component for pair in ((index[u], index[v]), (index[v], index[u]))])
+    edges = [(index[u], index[v]) for u, v in component]
+    return orientations(edges) if len(index) <= QUICK_NODES else in_child(orientations, edges, tick=tick)
 
 
-def markov_class_size(dag: Dag) -> int:
-    return prod(map(_orientations, _components(markov_essential_graph(dag).undirected)))
+def markov_class_size(dag: Dag, tick: Tick = lambda: None) -> int:
+    return prod(_orientations(one, tick) for one in _components(markov_essential_graph(dag).undirected))
 
 
 def _rooted(component: Component, root: str) -> tuple[set[Edge], list[Component]]:
@@ -100,13 +102,13 @@ def markov_samples(dag: Dag, rng: Random, tick: Tick) -> Iterator[Dag]:
     sizes: dict[tuple[Component, str], int] = {}
 
     def draw_root(component: Component) -> str:
-        roots, ticket = list(_neighbours(component)), rng.randrange(_orientations(component))
+        roots, ticket = list(_neighbours(component)), rng.randrange(_orientations(component, tick))
         if len(component) < len(roots):  # a tree has one orientation for each root
             return roots[ticket]
         for root in roots:
             tick()
             if (component, root) not in sizes:
-                sizes[component, root] = prod(map(_orientations, _rooted(component, root)[1]))
+                sizes[component, root] = prod(_orientations(one, tick) for one in _rooted(component, root)[1])
             if (ticket := ticket - sizes[component, root]) < 0:
                 break
         return root

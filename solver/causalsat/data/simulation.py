@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from causalsat.data.table import Floats, Table
-from causalsat.linear.evidence import Experiments
+from causalsat.linear.evidence import Experiment, Experiments
 from causalsat.linear.model import LinearModel
 from causalsat.linear.observing import design_for, has_numbers, matrices_of
 from causalsat.measurement.model import MeasurementModel
@@ -98,10 +99,18 @@ def from_linear_model(model: LinearModel, design: Experiments | None, rows: int,
     def floats(exact: Any) -> Floats:
         return np.array([[float(matrices.field.to_sympy(entry)) for entry in row] for row in exact])
 
-    tables = []
-    for k, one in enumerate(design.experiments):
-        errors = np.linalg.cholesky(floats(matrices.errors)) @ rng.normal(size=(len(names), rows))
-        errors[list(members(one.intervened))] = rng.normal(size=(one.intervened.bit_count(), rows))
-        values = (floats(matrices.responses(one.intervened)) @ errors)[list(members(one.measured))]
-        tables.append(Table(one.name or f"e{k + 1}", names_in(one.measured, names), values))
+    def sampled(one: Experiment) -> Floats:
+        tick()
+        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+            errors = np.linalg.cholesky(floats(matrices.errors)) @ rng.normal(size=(len(names), rows))
+            errors[list(members(one.intervened))] = rng.normal(size=(one.intervened.bit_count(), rows))
+            values: Floats = (floats(matrices.responses(one.intervened)) @ errors)[list(members(one.measured))]
+            if np.isfinite(values).all():
+                return values
+        raise InputError("the model's numbers are too large or too small to simulate in floating point")
+
+    tables = [
+        Table(one.name or f"e{k}", names_in(one.measured, names), sampled(one))
+        for k, one in enumerate(design.experiments, 1)
+    ]
     return Samples(names, tuple(tables), tuple(names_in(one.intervened, names) for one in design.experiments))

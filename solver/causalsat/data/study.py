@@ -15,6 +15,7 @@ from causalsat.data.conditional import Outcome
 from causalsat.data.effects import Slope
 from causalsat.data.table import Table, repeats, require_one_spelling
 from causalsat.data.testing import DEFAULTS, Testing, holm_threshold, weighed
+from causalsat.engine.budget import ticking
 from causalsat.linear.evidence import Covariance, Effect, Experiment, Experiments, Statement
 from causalsat.linear.separation import questions
 from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
@@ -76,7 +77,7 @@ def _families(
         marginal.pair_by_pair(one, test, tick) if callable(test) else marginal.rank_test(one, tick) for one in tables
     ]
     known = [
-        [(x, y, float(values[x, y])) for x, y in np.argwhere(np.triu(~np.isnan(values), 1)).tolist()]
+        [(x, y, float(values[x, y])) for x, y in ticking(np.argwhere(np.triu(~np.isnan(values), 1)).tolist(), tick)]
         for values in results
     ]
     threshold = holm_threshold((value for own in known for _, _, value in own), testing.level)
@@ -88,7 +89,7 @@ def _families(
                 f"too few rows of {table.name} have both, so nothing is known there of {'; '.join(pairs[:10])}"
             )
     environments = (
-        WeightedEnvironment(tuple(Pair(x, y, *weighed(value, threshold)) for x, y, value in own), name)
+        WeightedEnvironment(tuple(Pair(x, y, *weighed(value, threshold)) for x, y, value in ticking(own, tick)), name)
         for (name, _), own in zip(named, known)
     )
     return replace(base, environments=(*base.environments, *environments), notes=(*base.notes, *sorted(notes)))

@@ -9,8 +9,9 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from causalsat.values.errors import InputError
-from causalsat_encodings.circuit import TooLargeError
+from causalsat.engine.deadline import deadline_for
+from causalsat.values.errors import StoppedError as StoppedError
+from causalsat_encodings.circuit import Tick, TooLargeError
 
 if TYPE_CHECKING:
     from causalsat.engine.checkpoint import Checkpoint
@@ -18,10 +19,19 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Progress = Callable[[str], None]
+STOPS = (StoppedError, TooLargeError, KeyboardInterrupt, MemoryError)
 
 
-class StoppedError(Exception):
-    """A limit or an interruption ended the work. The message says which."""
+def reason_for(stop: BaseException) -> str:
+    """Why one of the STOPS ended the work."""
+    return "memory ran out" if isinstance(stop, MemoryError) else str(stop) or "it was interrupted"
+
+
+def ticking(items: Iterable[Item], tick: Tick) -> Iterator[Item]:
+    """The items, with a look at the clock before each."""
+    for item in items:
+        tick()
+        yield item
 
 
 class UndecidedError(Exception):
@@ -36,10 +46,9 @@ class Budget:
     """Long work calls `check` often, inside a `guard`. Afterwards `stopped` says why it ended early, if it did."""
 
     def __init__(self, timeout: float | None = None, progress: Progress | None = None) -> None:
-        if timeout is not None and not timeout > 0:
-            raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
         self.timeout = timeout
-        self._deadline = inf if timeout is None else monotonic() + timeout
+        self._deadline = deadline_for(timeout)
+        self._end = self._deadline.at
         self._effort = inf
         self._progress = progress
         self.stopped: str | None = None
@@ -48,8 +57,8 @@ class Budget:
         self.may_split = True  # a certificate needs the lemmas of one search
 
     def check(self) -> None:
-        if monotonic() > self._deadline:
-            raise StoppedError(self.stopped or f"the time limit of {self.timeout:g} s was reached")
+        if monotonic() > self._end:
+            raise StoppedError(self.stopped or self._deadline.reason)
 
     def take(self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
         """Up to so many items, while time lasts."""
@@ -78,16 +87,10 @@ class Budget:
         """Leave the block when a limit or Ctrl-C ends it. Later blocks then end at their first check."""
         try:
             yield
-        except KeyboardInterrupt:
-            self._stop("it was interrupted")
-        except MemoryError:
-            self._stop("memory ran out")
-        except (StoppedError, TooLargeError) as reason:
-            self._stop(str(reason))
-
-    def _stop(self, reason: str) -> None:
-        self.stopped = self.stopped or reason
-        self._deadline = -inf
+        except STOPS as stop:
+            self.stopped = self.stopped or reason_for(stop)
+            self._end = -inf
+            self._deadline.heed()
 
     @contextmanager
     def effort(self, steps: float) -> Iterator[None]:

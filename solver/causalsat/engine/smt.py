@@ -1,17 +1,13 @@
 """Real arithmetic, by z3. Its answer that there is no solution comes with no proof to check."""
 
-import json
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from fractions import Fraction
-from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
-from causalsat.engine.budget import Budget, UndecidedError
+from causalsat.engine import z3_process
+from causalsat.engine.budget import Budget, StoppedError, UndecidedError
+from causalsat.engine.child import ChildError, in_child
 from causalsat.values.numbers import Number, as_root, real_root
 from causalsat_encodings.polynomials import Polynomial
 
@@ -51,20 +47,19 @@ def _parsed(value: Any) -> Number:
 
 def ask(lines: Iterable[str], budget: Budget, seconds: float, tactic: str = "qfnra") -> dict[str, Any] | None:
     """Values for the names that some lines of SMT-LIB declare, or None if there are none. Raises UndecidedError."""
-    command = [sys.executable, "-P", str(Path(__file__).with_name("z3_process.py")), tactic, str(seconds)]
-    with tempfile.TemporaryFile("w+") as query:
-        query.write("\n".join(lines))
-        query.seek(0)
-        deadline, output = monotonic() + seconds, None
-        with subprocess.Popen(command, stdin=query, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            try:
-                while output is None and monotonic() < deadline:
-                    budget.check()
-                    with suppress(subprocess.TimeoutExpired):
-                        output, _ = child.communicate(timeout=0.1)
-            finally:
-                child.kill()
-    outcome, values = json.loads(output or '["unknown", {}]')
+    query, end = "\n".join(lines), monotonic() + seconds
+
+    def tick() -> None:
+        budget.check()
+        if monotonic() > end:
+            raise UndecidedError
+
+    try:
+        outcome, values = in_child(z3_process.answer, query, tactic, seconds, tick=tick)
+    except ChildError:
+        raise UndecidedError from None
+    if outcome == "unloadable":
+        raise StoppedError(f"z3 cannot be loaded ({values}); reinstall the package z3-solver")
     if outcome == "unknown":
         raise UndecidedError
     return {name: _parsed(value) for name, value in values.items()} if outcome == "sat" else None

@@ -1,5 +1,6 @@
 """Where independent tasks run: here, in local processes, or on a cluster. The last two are one Executor interface."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -14,7 +15,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     wait,
 )
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from time import monotonic
 from typing import Any
 
@@ -24,6 +25,7 @@ from causalsat.values.extras import extra
 
 Task = Callable[[Any, Budget], Any]
 RESTARTS = 5
+PATIENCE = 5  # seconds, for a scheduler to answer
 
 
 def _start_worker() -> None:
@@ -35,6 +37,7 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
@@ -72,6 +75,7 @@ class Workers:
         self._jobs, self._scheduler = jobs, scheduler
         self._executor: Executor | None = None
         self._cancelled: Any = None
+        self._is_waiting = False
         self._cleanup = ExitStack()
         if scheduler:
             self._start()
@@ -95,18 +99,42 @@ class Workers:
 
     def _connect(self, address: str) -> Executor:
         distributed = extra("distributed", "--scheduler")
+        for logger in map(logging.getLogger, ("distributed.client", "distributed.batched")):
+            self._cleanup.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)  # they log tracebacks of a lost scheduler, which the answer reports
         try:
-            client = self._cleanup.enter_context(distributed.Client(address, timeout=5, set_as_default=False))
+            client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
+            self.close()
             raise InputError(f"cannot reach a scheduler at {address}: {error}") from None
-        self._cancelled = distributed.Event(client=client)
-        self._cleanup.callback(self._cancelled.set)
-        self._client = client
+        self._client, self._cancelled = client, distributed.Event(client=client)
+        self._cleanup.callback(self._disconnect)
         executor: Executor = client.get_executor(pure=False)
         return executor
 
+    def _disconnect(self) -> None:
+        """The scheduler may be gone, and that must not cost the answer."""
+        with suppress(Exception):
+            if not self._is_cut_off():
+                self._client.sync(self._cancelled.set, callback_timeout=1.5)
+        with suppress(Exception):
+            self._client.close(timeout=1)
+
+    def _is_cut_off(self) -> bool:
+        return bool(self._scheduler) and self._client.status != "running"
+
     def _capacity(self) -> int:
-        return sum(self._client.nthreads().values()) if self._scheduler else self._jobs
+        if not self._scheduler:
+            return self._jobs
+        if self._is_cut_off():
+            raise ConnectionError
+        threads: int = sum(self._client.nthreads(callback_timeout=6 * PATIENCE).values())
+        if not threads and not self._is_waiting:
+            logging.getLogger("causalsat").warning(
+                "causalsat: waiting for a worker to join the scheduler; start one with: dask worker %s", self._scheduler
+            )
+        self._is_waiting = not threads
+        return threads
 
     def close(self) -> None:
         self._cleanup.close()
@@ -133,6 +161,8 @@ class Workers:
                     waiting, running = sorted([*waiting, *running.values()], reverse=True), {}
                     self.close()
                 except Exception as error:
+                    if self._is_cut_off() or (self._scheduler and isinstance(error, OSError)):
+                        raise StoppedError(f"the scheduler at {self._scheduler} was lost") from None
                     if isinstance(error, CancelledError | OSError) or type(error).__module__.startswith("distributed"):
                         raise StoppedError(f"the workers failed: {str(error)[:200]}") from None
                     raise

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from causalsat.claims.proving import Proofs
+from causalsat.engine.budget import Budget
 from causalsat.report import printable
 from causalsat.report.frames import edge_rows
 from causalsat.report.pictures.output import rendered
@@ -41,16 +42,21 @@ def _tag(name: str, text: object) -> str:
     return f"<{name}>{escape(str(text))}</{name}>"
 
 
-def _figure(value: Any) -> str:
-    """Nothing if the value has no picture, and the reason if it cannot be drawn."""
-    try:
-        scene: Scene = scene_of(value)
-    except InputError:
-        return ""
-    try:
-        svg = rendered(scene, "svg").decode()
-    except InputError as error:
-        return _tag("p", error)
+def _figure(value: Any, budget: Budget) -> str:
+    """Nothing if the value has no picture, and the reason if it cannot be drawn, or not in time."""
+    svg = None
+    with budget.guard():
+        budget.check()
+        try:
+            scene: Scene = scene_of(value)
+        except InputError:
+            return ""
+        try:
+            svg = rendered(scene, "svg", budget.check).decode()
+        except InputError as error:
+            return _tag("p", error)
+    if svg is None:
+        return _tag("p", f"There is no picture, because {budget.stopped}.")
     return f'<figure role="img" aria-label="{escape(scene.caption or "a graph")}">{svg[svg.index("<svg") :]}</figure>'
 
 
@@ -83,8 +89,8 @@ def _scope(text: str) -> str:
     return "".join(_tag("pre", part) for part in _paragraphs(text) if part.startswith(("Scope", "Claim about")))
 
 
-def fragment(value: Shown) -> str:
-    text, figure = str(value), _figure(value)
+def fragment(value: Shown, budget: Budget | None = None) -> str:
+    text, figure = str(value), _figure(value, budget or Budget())
     if isinstance(value, Document) or not figure:
         return figure + (_folded("The document", _tag("pre", text)) if figure else _tag("pre", text))
     opening = "<br>".join(map(escape, _paragraphs(text)[0].split("\n")))
@@ -96,7 +102,7 @@ def _pager(pages: Iterable[tuple[str, str]]) -> Iterator[str]:
     yield from (f'<section class="model">{_tag("h3", title)}{content}</section>' for title, content in pages)
 
 
-def _claim_sections(proofs: Proofs) -> Iterator[str]:
+def _claim_sections(proofs: Proofs, budget: Budget) -> Iterator[str]:
     from causalsat.report.claims import scope_json
 
     yield _tag(
@@ -112,27 +118,29 @@ def _claim_sections(proofs: Proofs) -> Iterator[str]:
         for one in proofs.proofs
     ]
     ordered = sorted(proofs.proofs, key=lambda one: not one.counterexamples)
-    yield from _pager((f"{one.claim.name}: {one.verdict}", _figure(one) + _tag("pre", one)) for one in ordered)
+    yield from _pager((f"{one.claim.name}: {one.verdict}", _figure(one, budget) + _tag("pre", one)) for one in ordered)
     yield _tag("h2", "Verdicts") + _table(rows)
     yield _table([{"not checked": name, "because": reason} for name, reason in proofs.omitted])
 
 
-def _answer_sections(answer: Any) -> Iterator[str]:
+def _answer_sections(answer: Any, budget: Budget) -> Iterator[str]:
     text, models = str(answer), getattr(answer, "models", ())[:MAX_MODELS]
     verdict, *notes = _paragraphs(text)[0].split("\n")
-    yield _tag("h1", verdict) + "".join(_tag("p", note) for note in notes) + _figure(answer) + _edges(answer)
+    yield _tag("h1", verdict) + "".join(_tag("p", note) for note in notes) + _figure(answer, budget) + _edges(answer)
     yield _tag("h2", "Assumptions") + _scope(text)
     if models:
         yield _tag("h2", "Models")
-        yield from _pager((f"Model {k} of {len(models)} shown", fragment(model)) for k, model in enumerate(models, 1))
+        yield from _pager(
+            (f"Model {k} of {len(models)} shown", fragment(model, budget)) for k, model in enumerate(models, 1)
+        )
     yield _tag("h2", "In full") + _tag("pre", text)
 
 
-def page(answer: Shown, command: str) -> str:
+def page(answer: Shown, command: str, budget: Budget) -> str:
     from importlib.metadata import version
 
     answer = Proofs((answer,)) if hasattr(answer, "claim") else answer  # type: ignore[arg-type]
-    sections = _claim_sections(answer) if isinstance(answer, Proofs) else _answer_sections(answer)
+    sections = _claim_sections(answer, budget) if isinstance(answer, Proofs) else _answer_sections(answer, budget)
     return "\n".join(
         [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',

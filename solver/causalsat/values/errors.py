@@ -1,8 +1,16 @@
-"""The two ways in which a call can fail."""
+"""The ways in which a call can fail."""
 
 
 class InputError(ValueError):
     """The input is wrong. The message names the place and the cause."""
+
+
+class NoPictureError(InputError):
+    """The value has nothing to draw, or too much."""
+
+
+class StoppedError(Exception):
+    """A limit or an interruption ended the work. The message says which."""
 
 
 class UnsoundError(AssertionError):

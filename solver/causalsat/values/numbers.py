@@ -1,6 +1,7 @@
 """Exact numbers as text. A number is a Fraction or, if it is irrational, a real algebraic number of sympy."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -46,9 +47,11 @@ def parse_number(typed: str) -> Number:
             factor = Fraction(surd[2] + (surd[3] or "1"))
             return from_sympy(sqrt(int(surd[4])) * factor + Fraction(surd[1] or 0))
         if root := _ROOT.fullmatch(text):
-            value = real_root(list(map(int, root[2].split(","))), int(root[1]))
-            if int(root[1]) and getattr(value, "is_real", True):
-                return value
+            coefficients, position = list(map(int, root[2].split(","))), int(root[1])
+            if position and any(coefficients[:-1]):
+                value = real_root(coefficients, position)
+                if getattr(value, "is_real", True):
+                    return value
     except (ZeroDivisionError, ValueError, IndexError, NotImplementedError):
         pass
     raise InputError(f"expected a number, such as 0.25 or 1/3, found {typed[:60]!r}")
@@ -68,6 +71,15 @@ def number_text(value: Number) -> str:
     size = f"{factor}*{surd}" if factor != 1 else str(surd)
     sign = "-" if position == 1 else "+"
     return f"{Fraction(-b, 2 * a)} {sign} {size}" if b else f"{sign}{size}".lstrip("+")
+
+
+def approximate(value: Number, digits: int) -> str:
+    """So many significant digits, also of a number that is too large or too small for a float."""
+    if not value or 1e-300 < abs(value) < 1e300:
+        return f"{float(value):.{digits}g}"
+    from sympy import N
+
+    return f"{Decimal(str(N(value, digits))).normalize():g}"
 
 
 def plain(value: Fraction | float) -> str | int | float:

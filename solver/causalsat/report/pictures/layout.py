@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from math import ceil, cos, pi, sin, sqrt
 from typing import Any, NamedTuple
 
+from causalsat.engine.child import ChildError, in_child
 from causalsat.formats.graphs.dot import graphviz, label
 from causalsat.report import printable
+from causalsat.report.pictures.graphviz_process import drawn
 from causalsat.report.pictures.scenes import HIDDEN, OPEN, PLAIN, Link, Node, Panel, Scene
-from causalsat.values.errors import InputError
+from causalsat.values.errors import NoPictureError, StoppedError
+from causalsat_encodings.circuit import Tick
 
 MAX_NODES, MAX_LINKS = 1500, 5000
+QUICK_LINES = 80
 GAP = 36
 DEFAULTS = """
 graph [bgcolor=white, pad=0.1, nodesep=0.3, ranksep=0.5, outputorder=edgesfirst];
@@ -73,10 +77,21 @@ def _point(text: str) -> Point:
     return complex(float(x), float(y))
 
 
-def _laid_out(panel: Panel, module: Any) -> tuple[Any, Point, Point]:
+def run_graphviz(lines: list[str], form: str, program: str, tick: Tick) -> bytes:
+    """Graphviz cannot be interrupted, so all but the smallest graphs go to a child process."""
+    tick()
+    with graphviz("A picture"):
+        if len(lines) <= QUICK_LINES:
+            return drawn("\n".join(lines), form, program)
+    try:
+        return in_child(drawn, "\n".join(lines), form, program, tick=tick)
+    except ChildError as error:
+        raise StoppedError(f"Graphviz failed: {error}") from None
+
+
+def _laid_out(panel: Panel, tick: Tick) -> tuple[Any, Point, Point]:
     """Graphviz's result, its top left corner, and its size."""
-    graph = module.AGraph().from_string("\n".join(_source(panel)))
-    result = json.loads(graph.draw(format="json0", prog="nop" if panel.round else "dot"))
+    result = json.loads(run_graphviz(list(_source(panel)), "json0", "nop" if panel.round else "dot", tick))
     left, bottom, right, top = map(float, result["bb"].split(","))
     return result, complex(left, top), complex(right - left, top - bottom)
 
@@ -89,14 +104,13 @@ def _beside(curve: list[Point]) -> Point:
     return middle + side * (9 if ((middle - curve[0]) * side.conjugate()).real >= 0 else -9)
 
 
-def layout_of(scene: Scene) -> Layout:
+def layout_of(scene: Scene, tick: Tick) -> Layout:
     if (
         sum(len(one.nodes) for one in scene.panels) > MAX_NODES
         or sum(len(one.links) for one in scene.panels) > MAX_LINKS
     ):
-        raise InputError(f"a picture may have at most {MAX_NODES:,} nodes and {MAX_LINKS:,} edges")
-    with graphviz("A picture") as module:
-        results = [_laid_out(panel, module) for panel in scene.panels]
+        raise NoPictureError(f"a picture may have at most {MAX_NODES:,} nodes and {MAX_LINKS:,} edges")
+    results = [_laid_out(panel, tick) for panel in scene.panels]
     width, height = max(size.real for *_, size in results), max(size.imag for *_, size in results)
     across = len(results) if len(results) * width < 1000 else 1 if width > 1.6 * height else ceil(sqrt(len(results)))
     layout, title = Layout([], [], []), 26 * any(one.title for one in scene.panels)

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from causalsat.formats.graphs.dot import graphviz, label
+from causalsat.formats.graphs.dot import label
 from causalsat.report import printable
-from causalsat.report.pictures.layout import DEFAULTS, Layout, PlacedLink, Point, heads, layout_of, shape
+from causalsat.report.pictures.layout import DEFAULTS, Layout, PlacedLink, Point, heads, layout_of, run_graphviz, shape
 from causalsat.report.pictures.scenes import HIDDEN, MARKED, OPEN, PLAIN, UNKNOWN, Scene
+from causalsat_encodings.circuit import Tick
 
-FORMATS = ("svg", "pdf", "png", "tikz", "tex")
 MAX_PIXELS = 8000
 _DOT_LINES = {
     PLAIN: ("solid", "penwidth=1.1"),
@@ -27,11 +27,11 @@ _TEX = {c: "\\" + c for c in "#$%&_{}"} | {c: rf"{{\ttfamily\char{ord(c)}}}" for
 }  # fmt: skip
 
 
-def _dot(layout: Layout) -> Iterator[str]:
+def _dot(layout: Layout, dpi: float) -> Iterator[str]:
     def xy(point: Point) -> str:
         return f"{point.real:.2f},{point.imag:.2f}"
 
-    yield "digraph {" + DEFAULTS
+    yield "digraph {" + DEFAULTS + f"dpi={dpi:f};"
     for i, (node, at) in enumerate(layout.nodes):
         line, rest = _DOT_LINES.get(node.style, ("invis", "penwidth=0"))
         fill = "#e4e4e4" if node.latent else "white"
@@ -87,15 +87,13 @@ def _tikz(layout: Layout) -> Iterator[str]:
     yield r"\end{tikzpicture}"
 
 
-def rendered(scene: Scene, form: str) -> bytes:
+def rendered(scene: Scene, form: str, tick: Tick) -> bytes:
     """ "tikz" is a picture to put in a document, and "tex" is a document."""
-    layout = layout_of(scene)
+    layout = layout_of(scene, tick)
     if form in ("tikz", "tex"):
         opening = [r"\documentclass[tikz, border=4pt]{standalone}", r"\begin{document}"] * (form == "tex")
         return "\n".join([*opening, *_tikz(layout), *[r"\end{document}"] * (form == "tex"), ""]).encode()
     extent = max(max(abs(one.at.real), abs(one.at.imag)) for one in layout.nodes) * 2 + 100
-    with graphviz("A picture") as module:
-        graph = module.AGraph().from_string("\n".join(_dot(layout)))
-        graph.graph_attr["dpi"] = min(200, 72 * MAX_PIXELS / extent) if form == "png" else 72
-        data: bytes = graph.draw(format=form, prog="nop2")
+    dpi = min(200, 72 * MAX_PIXELS / extent) if form == "png" else 72
+    data = run_graphviz(list(_dot(layout, dpi)), form, "nop2", tick)
     return re.sub(rb"(?s)<title>.*?</title>\n?|<!--.*?-->\n?", b"", data) if form == "svg" else data

@@ -17,9 +17,9 @@ from causalsat.measurement.properties import Witness
 from causalsat.measurement.solving import MeasurementAnswer
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.report.claims import witness_line
-from causalsat.values.errors import InputError
+from causalsat.values.errors import NoPictureError
 from causalsat.values.names import Names
-from causalsat.values.numbers import number_text, parse_number
+from causalsat.values.numbers import approximate, number_text, parse_number
 from causalsat.values.shown import Document
 from causalsat_encodings.formula import label_of
 
@@ -58,7 +58,7 @@ class Scene(NamedTuple):
 
 
 def _short(text: str | None) -> str:
-    return text or "" if len(text or "") < 8 else f"{float(parse_number(text or '')):.3g}"
+    return text or "" if len(text or "") < 8 else approximate(parse_number(text or ""), 3)
 
 
 def panel_of(model: Any, title: str = "") -> Panel:
@@ -112,7 +112,7 @@ def scene_of(value: Any, among: str = "model") -> Scene:
     what = (
         "experiments; --answer draws what they settle" if isinstance(value, Document) else f"a {type(value).__name__}"
     )
-    raise InputError(f"there is no picture of {what}")
+    raise NoPictureError(f"there is no picture of {what}")
 
 
 def _dependency_graphs(observed: Names, environments: Iterable[Any], names: Iterable[str | None]) -> Scene:
@@ -156,7 +156,7 @@ def latent_links(answer: MeasurementAnswer) -> Iterator[Link]:
 @scene_of.register
 def _(answer: MeasurementAnswer, among: str = "model") -> Scene:
     if not answer.models:
-        raise InputError(f"there is no model to draw: the answer is {answer.verdict}")
+        raise NoPictureError(f"there is no model to draw: the answer is {answer.verdict}")
     if not answer.latents:
         return Scene([panel_of(answer.models[0])], "One model that fits.")
     nodes = (
@@ -175,7 +175,7 @@ def _finding_link(one: Finding) -> Link:
 @scene_of.register
 def _(answer: LinearAnswer, among: str = "model") -> Scene:
     if answer.verdict == "inconsistent":
-        raise InputError("there is no model to draw: the answer is inconsistent")
+        raise NoPictureError("there is no model to draw: the answer is inconsistent")
     links = tuple(_finding_link(one) for one in answer.edges if one.status != "absent")
     nodes = tuple(map(Node, answer.evidence.variables))
     panel = Panel(nodes, links, round=len(links) > 1.5 * len(nodes))
@@ -185,7 +185,7 @@ def _(answer: LinearAnswer, among: str = "model") -> Scene:
 @scene_of.register
 def _(answer: Estimate) -> Scene:
     if not answer.fit.best:
-        raise InputError("there is no model to draw: no fit was found")
+        raise NoPictureError("there is no model to draw: no fit was found")
     panels, caption = scene_of(answer.fit.best, "best fit")
     return Scene(panels, f"An estimate. {caption}")
 
@@ -193,7 +193,7 @@ def _(answer: Estimate) -> Scene:
 @scene_of.register
 def _(answer: Why) -> Scene:
     if len(answer.models) < 2:
-        raise InputError("there is no picture of a settled edge")
+        raise NoPictureError("there is no picture of a settled edge")
     edge = _finding_link(answer.finding)[:3]
     panels = [panel_of(model, f"model {k}") for k, model in enumerate(answer.models, 1)]
     marked = [
@@ -227,7 +227,7 @@ def _named_by(value: Any) -> Iterator[str]:
 @scene_of.register
 def _(proof: Proof) -> Scene:
     if not proof.counterexamples:
-        raise InputError(f"there is no counterexample to draw: the verdict is {proof.verdict}")
+        raise NoPictureError(f"there is no counterexample to draw: the verdict is {proof.verdict}")
     found = proof.counterexamples[0]
     named = {name for _, value in found.witnesses for name in _named_by(value)}
     titles = [*map(label_of, proof.claim.variables), "its rival"] if len(found.with_rivals) > 1 else [""]
@@ -251,5 +251,5 @@ def _(proof: Proof) -> Scene:
 @scene_of.register
 def _(proofs: Proofs) -> Scene:
     if not proofs.proofs:
-        raise InputError("there is no counterexample to draw")
+        raise NoPictureError("there is no counterexample to draw")
     return scene_of(next((one for one in proofs.proofs if one.counterexamples), proofs.proofs[0]))

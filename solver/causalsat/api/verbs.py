@@ -1,0 +1,32 @@
+"""What holds for every verb: its time limit, and that its outputs spare its inputs and each other."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from causalsat.engine.deadline import time_limit
+from causalsat.formats.reservations import reservations
+from causalsat.values.errors import InputError
+
+MAX_NUMBER = 10**15
+Parameters = ParamSpec("Parameters")
+Answer = TypeVar("Answer")
+
+
+def verb(function: Callable[Parameters, Answer]) -> Callable[Parameters, Answer]:
+    @wraps(function)
+    def guarded(*arguments: Parameters.args, **options: Parameters.kwargs) -> Answer:
+        for name, value in options.items():
+            if name != "seed" and isinstance(value, int) and value > MAX_NUMBER:
+                what = "the number to list, unless it is 'all'," if name == "limit" else f"`{name}`"
+                raise InputError(f"{what} may be at most {MAX_NUMBER:,}")
+        timeout: Any = options.get("timeout")
+        try:
+            with reservations(), time_limit(timeout):
+                return function(*arguments, **options)
+        except OverflowError as error:
+            if "float" not in str(error):
+                raise
+            raise InputError("a number is too large for floating point, which ends at 1e308; rescale it") from error
+
+    return guarded
