@@ -17,7 +17,7 @@ import causalsat
 from causalsat.api.desk import File, reserve_picture, reserve_report
 from causalsat.cli.commands import parser
 from causalsat.cli.options import READING
-from causalsat.cli.terminal import complain, show, status_line, tell
+from causalsat.cli.terminal import complain, mute_dask, show, status_line, tell
 from causalsat.engine.budget import STOPS, Progress, reason_for
 from causalsat.engine.deadline import WINDING_UP, Deadline, time_limit
 from causalsat.formats.outputs import reserve_output
@@ -99,6 +99,8 @@ def _answer(command: str, given: dict[str, Any], words: Sequence[str]) -> int:
         reserve_picture(picture)
     if report is not None:
         reserve_report(report)
+    if "scheduler" in given:
+        mute_dask()
     code = ANSWERED
     with status_line() as progress:
         if solves:

@@ -32,6 +32,14 @@ def show(text: str) -> None:
         complain("control characters in names are spelt out here; -o PATH saves the names as they are")
 
 
+def mute_dask() -> None:
+    """Its background tasks log a traceback each when the scheduler is lost, which the answer says in one line."""
+    import logging
+
+    for name in "distributed.client", "distributed.batched", "distributed.core", "tornado.application", "asyncio":
+        logging.getLogger(name).disabled = True
+
+
 @contextmanager
 def status_line() -> Iterator[Progress | None]:
     """Progress on one line of the terminal, if there is one, once the work has taken a noticeable time."""

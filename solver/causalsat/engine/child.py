@@ -60,3 +60,4 @@ def _serve(parent: str, file: str, name: str) -> None:
 
 if __name__ == "__main__":
     _serve(*sys.argv[1:])
+    os._exit(0)  # the parent is waiting, and need not wait for tidying up

@@ -99,13 +99,9 @@ class Workers:
 
     def _connect(self, address: str) -> Executor:
         distributed = extra("distributed", "--scheduler")
-        for logger in map(logging.getLogger, ("distributed.client", "distributed.batched")):
-            self._cleanup.callback(logger.setLevel, logger.level)
-            logger.setLevel(logging.CRITICAL)  # they log tracebacks of a lost scheduler, which the answer reports
         try:
             client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
-            self.close()
             raise InputError(f"cannot reach a scheduler at {address}: {error}") from None
         self._client, self._cancelled = client, distributed.Event(client=client)
         self._cleanup.callback(self._disconnect)
