@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 from conftest import ROOT, started
 
 import causalsat
@@ -38,6 +39,7 @@ def folder(tmp_path, monkeypatch):
         "known.svg": "/knowledge\nforbiddirect\nx z\n",
         "two.py": claims(a=FAILS, b=HOLDS),
         "claims.zip": claims(a=HOLDS),
+        "data.parquet": "PAR1",
         "notes": "Remember the milk.\n",
         "paper.tex": "\\documentclass{article}\n",
         "package.json": '{"name": "mine"}',
@@ -72,6 +74,7 @@ def contents():
         ("convert dag.yaml a.csv", "holds a table"),
         ("convert dag.yaml package.json", "holds something else"),
         ("draw chain.yaml --answer --to svg -o dag.yaml", "holds a model"),
+        ("simulate dag.yaml -o data.parquet", "holds Parquet"),
         ("simulate dag.yaml -o edges.csv", "holds a model"),
         ("prove --show maximal --save two.py", "holds a Python program"),
         ("prove two.py --save out.yaml", "out-b.yaml: the file holds evidence"),
@@ -192,6 +195,11 @@ def test_a_dash_is_standard_output(capsysbinary, command, start, aside):
     assert causalsat.cli.main(command.split()) == int(aside == b"Refuted")
     out, err = capsysbinary.readouterr()
     assert (out[: len(start)], err.partition(b":")[0], contents()) == (start, aside, before)
+
+
+def test_a_rival_follows_its_model_on_standard_output(run):
+    code, out, _ = run("prove", "--show", "identifiable", *SMALL.split(), "--save", "-")
+    assert (code, [one["kind"] for one in yaml.safe_load_all(out)]) == (1, ["measurement-model"] * 2)
 
 
 def test_a_dash_is_standard_output_in_python(capsys):

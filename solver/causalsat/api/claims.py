@@ -13,7 +13,7 @@ from causalsat.api.inputs import Limit, as_limit
 from causalsat.api.running import running
 from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget, Progress
-from causalsat.formats.files import Location, name_of, write_whole
+from causalsat.formats.files import Location, is_stream, write_whole
 from causalsat.formats.outputs import CERTIFICATE, MODEL, reserve_output
 from causalsat.values.errors import InputError
 from causalsat.values.names import require_distinct, unknown
@@ -39,7 +39,7 @@ def certified(answer: Certifiable, subject: Any, location: Location | None, budg
 
 
 def _suffixed(location: Location, suffix: object) -> Location:
-    if location == "-" or not os.path.basename(location):
+    if location == "-" or is_stream(location) or not os.path.basename(location):
         return location
     stem, extension = os.path.splitext(location)
     return stem + re.sub(r"[^\w.-]", "_", f"-{suffix}") + extension
@@ -60,17 +60,6 @@ def _save(proof: Proof, location: Location) -> None:
     for k, (model, place) in enumerate(zip(models, _places(location, proof.claim, len(models)))):
         text = json.dumps(model.to_json()) if Path(location).suffix.lower() == ".json" else str(model)
         write_whole(place, "---\n" * (k > 0 and place == "-") + text + "\n")
-
-
-def _read_claims(location: Location) -> list[Claim]:
-    from causalsat.formats.claims import read_claims
-
-    try:
-        return read_claims(location)
-    except SystemExit as stop:
-        raise InputError(
-            f"{name_of(location)}: the file called exit({stop.code!r}), so no claim in it was checked"
-        ) from None
 
 
 def _as_data(claims: Iterable[Claim]) -> list[Any]:
@@ -107,13 +96,14 @@ def prove(
     """
     from causalsat.claims import proving
     from causalsat.claims.claim import Claim, one_line_claim
+    from causalsat.formats.claims import read_claims
 
     budget, assume = Budget(timeout, progress), [assume] if isinstance(assume, str) else list(assume)
     if (claims is None) == (show is None) or (assume and show is None):
         raise InputError("give either a file of claims, or --show with any number of --assume")
     source = one_line_claim(assume, show) if show is not None else claims
     listed = (
-        _read_claims(source)
+        read_claims(source)
         if isinstance(source, str | os.PathLike)
         else [source]
         if isinstance(source, Claim)

@@ -74,20 +74,22 @@ def _obstacle(location: Location) -> str | None:
         return "it is a folder"
     if os.path.exists(location) and not os.access(location, os.W_OK):
         return "it is read-only"
-    if not _is_stream(location) and not os.access(path.parent, os.W_OK):
+    if not is_stream(location) and not os.access(path.parent, os.W_OK):
         return "its folder is missing, or not writable"
     return None
 
 
-def require_writable(location: Location) -> None:
-    with failure_named(location, "write"):
-        if location == "-":
-            _if_open(sys.stdout)
-        elif obstacle := _obstacle(location):
-            raise OSError(obstacle)
+def require_writable(*locations: Location | None) -> None:
+    """Refuse, before the work is done, a place where its result could not be saved."""
+    for location in (one for one in locations if one is not None):
+        with failure_named(location, "write"):
+            if location == "-":
+                _if_open(sys.stdout)
+            elif obstacle := _obstacle(location):
+                raise OSError(obstacle)
 
 
-def _is_stream(location: Location) -> bool:
+def is_stream(location: Location) -> bool:
     """A device or a pipe, which is written to and never replaced."""
     return os.path.exists(location) and not os.path.isfile(location)
 
@@ -127,7 +129,7 @@ def write_whole(location: Location, content: str | bytes) -> None:
     with failure_named(location, "write"):
         if location == "-":
             _write_standard_output(data)
-        elif _is_stream(location):
+        elif is_stream(location):
             Path(location).write_bytes(data)
         else:
             _replace(Path(os.path.realpath(location)), data)

@@ -26,7 +26,8 @@ _KIND_KEY = rb"""(^|\A\s*\{\s*)["']?kind["']? *: *["']?"""
 _GRAPH_OPENING = rb"\A((dag|digraph|graph) [\[{]|Graph Nodes:|<graphml|\S+ (=~|~~|~) )"
 _SIGNATURES = {
     CERTIFICATE: rb"\APK(?s:.*)(certificate\.json|formula-1\.cnf)",
-    "a zip archive": rb"\APK\x03\x04",
+    "a zip archive or a workbook": rb"\APK\x03\x04",
+    "Parquet or compressed data": rb"\A(PAR1|\x1f\x8b)",
     PICTURES["pdf"]: rb"\A%PDF",
     PICTURES["png"]: rb"\A\x89PNG",
     REPORT: rb"\A\s*<(!doctype )?html\b",
@@ -66,7 +67,7 @@ def _kinds_in(path: Path) -> tuple[str, ...]:
 
 
 def reserve_output(location: Location | None, role: str, kind: str | None) -> None:
-    """Refuse, before the work is done, a place where its result could not be saved or would destroy something.
+    """Refuse, before the work is done, an output that could not be saved or would destroy something.
 
     `role` tells this output from the others of the call. With no `kind`, the caller looks at what the file holds.
     """
