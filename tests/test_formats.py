@@ -102,7 +102,7 @@ SAMPLES = {
     "1. a --> b dd nl\n2. c <-- a\n3. x 1 --> b\n4. x 1 --> c\n5. c <-> b\n",
     "dot": 'digraph { u; subgraph cluster_0 { a -> {b c} } b -> "x 1" [dir=back]; "x 1" -> c; b -> c [dir=both] }',
     "edges": "Edges\nSource;Target;Type\n\na;b;\na;c;Directed\nx 1;b\nx 1;c\nb;c;confounded\nu;;\n",
-    "lavaan": "b + c ~ k*a +  # why not\n  x.1 + 0*u; b ~~ c\n b ~ 1\n d := k^2",
+    "lavaan": "b + c ~ a +  # why not\n  x.1 + 0*u; b ~~ k*c\n b ~ 1\n d := k^2; a ~~ 0*x.1 + 0*u",
     "matrix": '"",a,b\nb,0,0\na,0,1\n',
     "tetrad-knowledge": "/knowledge\naddtemporal\n1* a b\n2 c\nforbiddirect\nrequiredirect\na c\n",
     "tetrad-covariance": "100\na b\n1\n0.5 1\n",

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from causalsat.formats.documents import from_data
-from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
 
 
@@ -26,9 +25,9 @@ def from_environments(environments: Any) -> Document:
     def environment(value: Any) -> dict[str, Any]:
         if not is_graph(value):
             return {"cliques": value}
-        if value.is_directed():
-            raise InputError("a dependency graph must be undirected")
-        return {"cliques": [[node] for node in value], "edges": [(u, v) for u, v in value.edges() if u != v]}
+        from causalsat.formats.graphs.objects import dependent_pairs
+
+        return {"cliques": [[node] for node in value], "edges": dependent_pairs(value)}
 
     if isinstance(environments, Mapping):
         entries = [{"name": name, **environment(value)} for name, value in environments.items()]

@@ -13,7 +13,7 @@ FORMATS = {
     "tetrad": ("tetrad", ""),
     "dot": ("dot", ""),
     "gml": ("objects", "_gml"),
-    "graphml": ("objects", "_graphml"),
+    "graphml": ("graphml", ""),
     "edges": ("edges", ""),
     "matrix": ("matrix", ""),
     "lavaan": ("lavaan", ""),
@@ -37,14 +37,14 @@ def read_diagram(text: str, form: str, convention: str | None = None) -> Diagram
 def write_diagram(diagram: Diagram, form: str, convention: str | None = None) -> str:
     """The text is read back, so that nothing is ever changed in silence."""
 
-    def survives(part: Diagram) -> bool:
-        text = _call("write", form, part, convention)
+    def faithful_text(part: Diagram) -> str | None:
+        text: str = _call("write", form, part, convention)
         try:
-            return read_diagram(text, form, convention) == part
+            return text if read_diagram(text, form, convention) == part else None
         except InputError:
-            return False
+            return None
 
-    if survives(diagram):
-        return str(_call("write", form, diagram, convention))
-    lost = next((what for what, part in diagram.parts() if not survives(part)), "this graph")
+    if text := faithful_text(diagram):
+        return text
+    lost = next((what for what, part in diagram.parts() if not faithful_text(part)), "this graph")
     raise InputError(f"the format {form} cannot hold {lost}")

@@ -1,40 +1,73 @@
 """dagitty's syntax, and its older one of two lists.
 
-graph     = KIND [name] "{" statement* "}"
+graph     = KIND [name] "{" statement* "}"  |  statement*
 statement = name "=" name  |  group [attributes] (MARK group [attributes])*
 group     = name  |  "{" statement* "}"
+
+dagitty takes `a <-> b [beta=c]` as a hidden cause that adds |c| to the variances of both errors, and `eps` as the rest.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
 from urllib.parse import unquote
 
+from causalsat.formats.graphs.attributes import flag, number_attributes, number_in, require_understood
 from causalsat.formats.graphs.diagram import Diagram
 from causalsat.values.errors import InputError
+from causalsat.values.names import require_distinct, require_known
+from causalsat.values.numbers import Number, number_text
 
 MAX_DEPTH = 32
+NAME, END = "a name", "the end"
 _MARKS = ("<->", "@->", "<-@", "@-@", "--@", "@--", "->", "<-", "--")
-_BARE = r"-?[\w.]+"
-_TOKEN = re.compile(rf'\s*(?:({"|".join(_MARKS)}|[][{{}}=,;])|"((?:[^"\\]|\\.)*+)"|({_BARE})|(\S))', re.DOTALL)
-NAME = "a name"
+_QUOTED = r'"((?:\\"|[^"])*+)"'
+_TOKEN = re.compile(rf"\s*(?:({'|'.join(_MARKS)}|[][{{}}=,;])|{_QUOTED}|(-?[\w.]+(?:-[\w.]+)*)|(\S))")
+_KINDS = ("dag", "digraph", "pdag", "graph", "mag", "pag")
+# An opening such as `dag {`, even if it is misspelt or has something before it.
+_WRAPPER = re.compile(rf"(?i)(\A\s*+\w++|\b({'|'.join(_KINDS)})\b)\s*+(\w++\s*+|{_QUOTED}\s*+)?\{{")
+_NO_NODE = "in dagitty `graph` is no node; rename it, or remove it"
+_LATENT = ("latent", "unobserved", "l", "u")
+_NODE = (*_LATENT, "eps", "exact", "exposure", "source", "e", "outcome", "o", "adjusted", "a")
+# dagitty's own words, what R takes for a number, and the members of every JavaScript object.
+_RESERVED = re.compile(
+    "graph|node|NA|NaN|-?Inf|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    "|__(proto|(define|lookup)[GS]etter)__"
+)
+
+
+def _shared_variances(diagram: Diagram) -> dict[str, Number]:
+    """Of each confounded node's error, the variance that it has from hidden causes."""
+    shared: dict[str, Number] = defaultdict(int)
+    for pair, covariance in diagram.confounded.items():
+        if covariance is not None:
+            for name in pair:
+                shared[name] += abs(covariance)
+    return shared
 
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self._text, self._tokens = text, _TOKEN.finditer(text.rstrip())
-        self.diagram = Diagram()
+        self._text, self._tokens, self._end = text, _TOKEN.finditer(text.rstrip()), 0
+        self._diagram, self._eps = Diagram(), dict[str, Number]()
+        self._match: re.Match[str] | None = None
         self._advance()
 
     def _advance(self) -> None:
+        self._end = self._match.end() if self._match else self._end
         self._match = match = next(self._tokens, None)
-        self.kind = "the end" if not match else match[1] or match[4] or NAME
+        self.kind = END if not match else match[1] or match[4] or NAME
 
-    def take(self, kind: str) -> str:
-        match = self._match
-        if self.kind != kind:
-            line = self._text.count("\n", 0, match.end() if match else len(self._text)) + 1
-            raise InputError(f"line {line}: expected {kind}, found {match[0].strip()[:40] if match else 'the end'}")
+    def take(self, kind: str, *, signed: bool = False) -> str:
+        match, found = self._match, self.kind
         self._advance()
-        return "" if not match else match[3] or re.sub(r'\\(["\\])', r"\1", match[2] or "")
+        if found != kind:
+            raise InputError(f"expected {kind}, found {match[0].strip()[:40] if match else END}")
+        if match and match[3] and "-" in match[3][signed:]:
+            raise InputError(f'dagitty starts a new word at a hyphen; write it in quotes, as "{match[3][:40]}"')
+        return "" if not match else match[3] or re.sub(r'\\(?:(")|[\r\n]+)', r"\1", match[2] or "")
 
     def skip(self, *kinds: str) -> bool:
         found = self.kind in kinds
@@ -43,89 +76,142 @@ class _Parser:
         return found
 
     def attributes(self) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         if self.skip("["):
             while not self.skip("]"):
-                key = self.take(NAME).lower()
-                found[key] = self.take(NAME) if self.skip("=") else ""
+                key = self.take(NAME)
+                value = self.take(NAME, signed=True) if self.skip("=") else "true"
+                if found.setdefault(key, value) != value:
+                    raise InputError(f"the attribute {key} stands twice, with different values")
                 self.skip(",", ";")
         return found
 
-    def block(self, depth: int) -> list[str]:
+    def statements(self, depth: int, closing: str) -> list[str]:
         if depth > MAX_DEPTH:
             raise InputError(f"nested more than {MAX_DEPTH} levels deep")
-        self.take("{")
         names = []
-        while not self.skip("}"):
+        while not self.skip(closing):
+            if self.kind == END:
+                raise InputError(f"expected {closing}, found {END}")
             names += [] if self.skip(";", ",") else self.statement(depth)
         return list(dict.fromkeys(names))
 
     def group(self, depth: int) -> list[str]:
-        return self.block(depth + 1) if self.kind == "{" else [self.take(NAME)]
+        return self.statements(depth + 1, "}") if self.skip("{") else [self.take(NAME)]
 
     def statement(self, depth: int) -> list[str]:
         groups, marks = [self.group(depth)], []
         if self.skip("="):
-            self.take(NAME)
+            require_understood(dict.fromkeys(groups[0], self.take(NAME, signed=True)), ["bb"])
             return []
         own = self.attributes()
+        if groups[0] in (["graph"], ["node"], ["edge"]) and own.keys() - {"latent", "eps", "exact"}:
+            if groups[0] != ["graph"]:
+                raise InputError(
+                    f"dagitty has no defaults such as `{groups[0][0]} [...]`; give each its own attributes"
+                )
+            require_understood(own, ["bb"])
+            return []
+        if groups[0] == ["graph"] and depth and self.kind not in _MARKS:
+            raise InputError(_NO_NODE)
         for name in groups[0]:
-            self.diagram.node(
-                name, latent=bool(own.keys() & {"latent", "unobserved", "u", "l"}), variance=own.get("eps")
-            )
+            self.node(name, own)
         while (mark := self.kind) in _MARKS and self.skip(mark):
             groups.append(self.group(depth))
             marks.append(mark)
-        number = self.attributes().get("beta")
+        require_understood(own := self.attributes() if marks else {}, ["beta", "exact"])
+        beta = number_in(own, "beta")
+        if beta is not None and max(map(len, groups)) > 1:
+            raise InputError("dagitty gives a beta only to the last edge of a group; write each edge with its own")
         for left, mark, right in zip(groups, marks, groups[1:]):
-            for u, v in ((u, v) for u in left for v in right):
-                self.diagram.edge(u, mark, v, number)
-        return [self.diagram.node(name) for group in groups for name in group]
+            for u, v in product(left, right):
+                self._diagram.edge(u, mark, v, beta)
+        return [self._diagram.node(name) for group in groups for name in group]
+
+    def node(self, name: str, own: Mapping[str, str]) -> None:
+        if own.keys() & {"selected", "s"}:
+            raise InputError(f"{name} is marked selected, and no model here holds selection")
+        require_understood(own, _NODE)
+        marks = [flag(own, key) for key in _LATENT if key in own]
+        if not all(marks):
+            raise InputError(f"dagitty takes {name} as latent whatever value that attribute has; remove it")
+        self._diagram.node(name, latent=bool(marks))
+        if (eps := number_in(own, "eps")) is not None and self._eps.setdefault(name, eps) != eps:
+            raise InputError(f"{name} has two different values of eps")
+
+    def graph(self) -> Diagram:
+        try:
+            if wrapped := bool(_WRAPPER.search(self._text)):
+                self.opening()
+            self.statements(0, "}" if wrapped else END)
+            self.take(END)
+        except InputError as error:
+            raise InputError(f"line {len(self._text[: self._end].splitlines())}: {error}") from None
+        diagram, shared = self._diagram, _shared_variances(self._diagram)
+        if "graph" in diagram.nodes and not any("graph" in edge for edge in (*diagram.directed, *diagram.confounded)):
+            raise InputError(_NO_NODE)
+        for name, eps in self._eps.items():
+            diagram.node(name, variance=eps + shared[name])
+        return diagram
+
+    def opening(self) -> None:
+        if (kind := self.take(NAME).lower()) in ("mag", "pag"):
+            raise InputError(f"a {kind.upper()} stands for a class of graphs, which causalsat does not model")
+        if kind not in _KINDS:
+            raise InputError(f"expected `dag {{`, found {kind[:40]}")
+        self.skip(NAME)
+        self.take("{")
 
 
 def _read_lists(text: str) -> Diagram:
-    """`name status @x,y` for each node, an empty line, and `cause effect effect ...` for each cause."""
-    diagram, (nodes, edges, *_) = Diagram(), [*re.split(r"\n[ \t\r]*\n", text.strip(), maxsplit=1), ""]
-    for line in nodes.splitlines():
-        if not re.fullmatch(r"\S+ +[1UAEO]+( +@\S+)?", line.strip()):
-            raise InputError(f"expected `dag {{`, or a node such as `x E @0.1,0.9`, found {line.strip()[:40]!r}")
-        diagram.node(unquote(line.split()[0]), latent="U" in line.split()[1])
-    for words in filter(None, ([unquote(w) for w in line.split() if w[0] != "@"] for line in edges.splitlines())):
-        for effect in words[1:]:
-            diagram.edge(words[0], "->", effect)
+    """`name status @x,y` for each node, an empty line, and then `cause effect effect ...` or a matrix of 0 and 1.
+
+    In the list of effects, though not in the matrix, two nodes that cause each other are confounded.
+    """
+    lines = [line.split() for line in text.strip().splitlines()]
+    gap = lines.index([]) if [] in lines else len(lines)
+    diagram, rows = Diagram(), [[word for word in line if word[0] != "@"] for line in lines[gap:] if line]
+    for line in lines[:gap]:
+        if not re.fullmatch(r"\S+ [1UAEO]+( @\S+)?", found := " ".join(line)):
+            raise InputError(f"expected `dag {{`, or a node such as `x E @0.1,0.9`, found {found[:40]!r}")
+        diagram.node(unquote(line[0]), latent="U" in line[1])
+    require_distinct("node", names := [unquote(line[0]) for line in lines[:gap]])
+    if (cells := [cell for row in rows for cell in row]) and set(cells) <= {"0", "1"}:
+        if len(cells) != len(names) ** 2:
+            raise InputError(f"expected a matrix of {len(names)} by {len(names)}, found {len(cells)} entries")
+        for (u, v), cell in zip(product(names, names), cells):
+            diagram.edge(u, "->", v, None if cell == "1" else 0)
+        return diagram
+    require_known("node", map(unquote, cells), diagram.nodes)
+    for cause, effect in ((unquote(row[0]), unquote(word)) for row in rows for word in row[1:]):
+        mutual = (effect, cause) in diagram.directed
+        diagram.directed.pop((effect, cause), None)
+        diagram.edge(cause, "<->" if mutual else "->", effect)
     return diagram
 
 
 def read(text: str) -> Diagram:
-    if "{" not in text:
-        return _read_lists(text)
-    parser = _Parser(text)
-    if (kind := parser.take(NAME).lower()) not in ("dag", "digraph", "pdag", "graph"):
-        known = kind in ("pag", "mag")
-        raise InputError(
-            f"a {kind.upper()} stands for a class of graphs, which causalsat does not model"
-            if known
-            else "expected `dag {`"
-        )
-    parser.skip(NAME)
-    parser.block(0)
-    parser.take("the end")
-    return parser.diagram
+    return _Parser(text).graph() if re.search(r"\{|->|<-|\s--\s", text) else _read_lists(text)
 
 
-def _quoted(name: str) -> str:
-    return name if re.fullmatch("[A-Za-z0-9_.]+", name) else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+def _quoted(word: str) -> str:
+    return word if re.fullmatch("[A-Za-z0-9_.]+", word) else '"' + word.replace('"', '\\"') + '"'
+
+
+def _bracketed(attributes: Mapping[str, Any]) -> str:
+    words = (
+        key if value is True else f"{key}={_quoted(str(value).removesuffix('.0'))}" for key, value in attributes.items()
+    )
+    return f" [{','.join(words)}]" if attributes else ""
 
 
 def write(diagram: Diagram) -> str:
-    def bracketed(*attributes: str | None) -> str:
-        return f" [{','.join(filter(None, attributes))}]" if any(attributes) else ""
-
-    nodes = (
-        _quoted(x) + bracketed("latent" * latent, eps and f"eps={_quoted(eps)}") for x, latent, eps in diagram.names()
-    )
-    edges = (
-        f"{_quoted(u)} {mark} {_quoted(v)}" + bracketed(beta and f"beta={_quoted(beta)}")
-        for u, mark, v, beta in diagram.edges()
-    )
-    return "\n".join(["dag {", *nodes, *edges, "}", ""])
+    lines, shared = [], _shared_variances(diagram)
+    for name, latent, variance in diagram.names():
+        if _RESERVED.fullmatch(name) or re.search(r"[\0-\x1f\x7f]", name):
+            raise InputError(f"the format dagitty cannot hold the name {name!r}, which dagitty cannot read; rename it")
+        eps = number_text(diagram.variances.get(name, 1) - shared[name]) if name in shared else variance
+        lines.append(_quoted(name) + _bracketed(({"latent": True} if latent else {}) | number_attributes("eps", eps)))
+    for u, mark, v, beta in diagram.edges():
+        lines.append(f"{_quoted(u)} {mark} {_quoted(v)}{_bracketed(number_attributes('beta', beta))}")
+    return "\n".join(["dag {", *lines, "}", ""])

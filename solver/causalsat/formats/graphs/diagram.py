@@ -12,31 +12,39 @@ from causalsat.linear.model import LinearModel
 from causalsat.measurement.model import MeasurementModel
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge, in_natural_order, natural
-from causalsat.values.numbers import Number, number_text
+from causalsat.values.numbers import Number, from_sympy, number_text
 from causalsat.values.shown import Document
 
 MAX_EDGES = 2_000_000
 
 
+def _exact(number: Any) -> Number:
+    return from_sympy(number) if getattr(number, "is_algebraic", False) else Entry(number, Origin()).number()
+
+
 @dataclass
 class Diagram:
-    """`nodes` says of each whether it is latent. A confounded pair is in natural order."""
+    """`nodes` says of each whether it is latent. A confounded pair is in natural order.
+
+    `advice` says what to write in the file to be rid of confounding that it implies and does not state.
+    """
 
     nodes: dict[str, bool] = field(default_factory=dict)
     directed: dict[Edge, Number | None] = field(default_factory=dict)
     confounded: dict[Edge, Number | None] = field(default_factory=dict)
     variances: dict[str, Number] = field(default_factory=dict)
+    advice: str = field(default="", compare=False)
 
     def node(self, name: Any, *, latent: bool = False, variance: Any = None) -> str:
         text = Entry(name, Origin()).name()
         self.nodes[text] = latent or self.nodes.get(text, False)
-        if variance is not None and (value := Entry(variance, Origin()).number()) != 1:
+        if variance is not None and (value := _exact(variance)) != 1:
             self.variances[text] = value
         return text
 
     def edge(self, u: Any, mark: str, v: Any, number: Any = None) -> None:
         """The mark is "->", "<-" or "<->". A number of 0 means no edge."""
-        u, v, value = self.node(u), self.node(v), None if number is None else Entry(number, Origin()).number()
+        u, v, value = self.node(u), self.node(v), None if number is None else _exact(number)
         if mark not in ("->", "<-", "<->"):
             kind = "a circle, as in a PAG" if "o" in mark or "@" in mark else "no direction, as in a CPDAG"
             raise InputError(
@@ -72,7 +80,7 @@ class Diagram:
         )
 
     def without_numbers(self) -> Diagram:
-        return Diagram(self.nodes, dict.fromkeys(self.directed), dict.fromkeys(self.confounded))
+        return Diagram(self.nodes, dict.fromkeys(self.directed), dict.fromkeys(self.confounded), advice=self.advice)
 
     def parts(self) -> Iterator[tuple[str, Diagram]]:
         """Ever more of it, each with what it adds."""
@@ -117,14 +125,22 @@ class Diagram:
     def _measurement_model(self) -> MeasurementModel:
         latent, caused = self.nodes, {v for _, v in self.directed}
         faults = [
-            *(f"{u!r} is not marked latent, yet it causes {v!r}" for u, v in self.directed if not latent[u]),
+            *(
+                f"{u!r} is not marked latent, yet it causes {v!r}. Mark it, or mark none and write confounding as <->"
+                for u, v in self.directed
+                if not latent[u]
+            ),
             *(
                 f"{x!r} is not marked latent, yet it has no latent parent"
                 for x in latent
                 if not latent[x] and x not in caused
             ),
-            *(f"it has the confounding {u} <-> {v}" for u, v in self.confounded),
-            *["it has numbers"] * self.has_numbers,
+            *[self.advice] * bool(self.advice),
+            *(
+                f"it has the confounding {u} <-> {v}; write a latent that causes both in its place"
+                for u, v in self.confounded
+            ),
+            *["it has numbers; `convert --no-numbers` leaves them out"] * self.has_numbers,
         ]
         if faults:
             raise InputError(

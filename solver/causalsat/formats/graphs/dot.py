@@ -7,16 +7,18 @@ import os
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from causalsat.formats.graphs.attributes import Attributes, Link, at, diagram_of_file
 from causalsat.formats.graphs.diagram import Diagram
-from causalsat.formats.graphs.objects import is_latent
 from causalsat.values.errors import InputError
 from causalsat.values.extras import extra
 
-_MARKS = {"forward": "->", "back": "<-", "both": "<->"}
+_STRING = r'"(?s:\\.|[^"\\])*+"'
+_COMMENT = r"(?://|(?<!&)#).*|/\*(?s:.*?)(?:\*/|\Z)"
+_NUMERAL = r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
 
 
 @contextmanager
@@ -36,33 +38,60 @@ def graphviz(purpose: str) -> Iterator[Any]:
             os.close(kept)
 
 
+def _parsed(module: Any, text: str) -> Any:
+    """Graphviz stops at the end of the first graph, so an attribute is put before the last brace to see it arrive."""
+    graph = module.AGraph().from_string(text)
+    end = max((found.start() for found in re.finditer(f"{_STRING}|{_COMMENT}|}}", text) if found[0] == "}"), default=0)
+    marked = module.AGraph().from_string(text[:end] + "\nreached=true}")
+    if not marked.graph_attr.get("reached") or not re.fullmatch(rf"}}(?:[\s;]|{_COMMENT})*+", text[end:]):
+        raise InputError("there is text after the graph's closing brace; a file holds one graph")
+    return graph
+
+
+def _require_whole_names(text: str, names: Collection[str]) -> None:
+    """Graphviz reads IL-6, x.1 and 2a as two nodes each, of which one is a number."""
+    if numbers := {name for name in names if re.fullmatch(_NUMERAL, name)}:
+        for word in re.findall(rf"{_STRING}|{_COMMENT}|(-?[\w.]+(?:-[\w.]+)*)", text):
+            pieces = re.findall(rf"{_NUMERAL}|\w+", word)
+            if len(pieces) > 1 and numbers.intersection(pieces) and all(piece in names for piece in pieces):
+                raise InputError(f'Graphviz reads {word} as several nodes; write it in quotes, as "{word}"')
+
+
+def _attributes(item: Any, keys: Iterable[str]) -> dict[str, str]:
+    """Its own and those that it has by default."""
+    return {key: value for key in keys if (value := item.attr.get(key)) and value != "\\N"}
+
+
+def _without_layout(edge: Link, nodes: Mapping[str, Attributes]) -> Link:
+    """The edge without its `weight`, which here is a hint for the layout."""
+    u, v, own = edge
+    with at(f"the edge from {u} to {v}"):
+        if "coefficient" not in own and not own.get("weight", "1").isdigit():
+            raise InputError(f"in DOT a weight only guides the layout; write coefficient={own['weight']}, or remove it")
+        for node, port in (u, own.get("tailport")), (v, own.get("headport")):
+            if (
+                port
+                and not re.fullmatch("[ns]?[ew]?|[c_]", port)
+                and port.split(":")[0] not in nodes[node].get("label", "")
+            ):
+                raise InputError(f'{node} has no port {port}; if that is one name, write "{node}:{port}"')
+    return u, v, {key: value for key, value in own.items() if key != "weight"}
+
+
 def read(text: str) -> Diagram:
-    diagram = Diagram()
+    """Invisible edges, and invisible nodes that have no others, only shape the picture."""
     if not text.strip():
-        return diagram
+        return Diagram()
     with graphviz("DOT") as module:
-        graph = module.AGraph().from_string(text)
-        names = {str(node): str(node) for node in graph.nodes()}
-        labels = {str(node): node.attr.get("label") for node in graph.nodes()}
-        if all(re.fullmatch("n?[0-9]+", name) for name in names) and len(
-            set(labels.values()) - {None, "", "\\N"}
-        ) == len(names):
-            names = labels
-        for node in graph.nodes():
-            diagram.node(names[node], latent=is_latent(node.attr), variance=node.attr.get("variance") or None)
-        for edge in graph.edges():
-            if "invis" not in (edge.attr.get("style") or ""):
-                way = edge.attr.get("dir") or ("forward" if graph.is_directed() else "none")
-                mark = (
-                    "o-o"
-                    if "dot" in f"{edge.attr.get('arrowhead')}{edge.attr.get('arrowtail')}"
-                    else _MARKS.get(way, "--")
-                )
-                mark = "--" if mark == "->" and edge.attr.get("arrowhead") == "none" else mark
-                if mark == "<->" and "none" in (ends := (edge.attr.get("arrowtail"), edge.attr.get("arrowhead"))):
-                    mark = "--" if ends[0] == ends[1] else "->" if ends[0] == "none" else "<-"
-                diagram.edge(names[edge[0]], mark, names[edge[1]], edge.attr.get("coefficient") or None)
-    return diagram
+        graph = _parsed(module, text)
+        node_keys, edge_keys, directed = list(graph.node_attr), list(graph.edge_attr), graph.is_directed()
+        nodes = {str(node): _attributes(node, node_keys) for node in graph.nodes()}
+        links = [(str(edge[0]), str(edge[1]), _attributes(edge, edge_keys)) for edge in graph.edges()]
+    _require_whole_names(text, nodes)
+    edges = [_without_layout(edge, nodes) for edge in links if "invis" not in edge[2].get("style", "")]
+    joined = {end for edge in edges for end in edge[:2]}
+    shown = {node: own for node, own in nodes.items() if node in joined or "invis" not in own.get("style", "")}
+    return diagram_of_file(shown, edges, directed=directed)
 
 
 def _quoted(text: str) -> str:

@@ -1,67 +1,237 @@
-"""The structural part of lavaan's syntax: `=~`, `~` and `~~`.
+"""The structural part of lavaan's syntax, `=~`, `~` and `~~`, with the covariances that `sem` and `cfa` add to it.
 
-Labels, start values, intercepts and constraints are passed over. A fixed 0 means no edge. Other fixed numbers are kept
-only in a model without latents, since beside latents they set scales.
+A fixed 0 means no edge. Other fixed numbers are kept only in a model without latents, since beside latents they set
+scales. A model whose every path has its number is read as `simulateData` reads it, which adds no covariances.
 """
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from math import comb
 
-from causalsat.formats.graphs.diagram import Diagram
+from causalsat.formats.graphs.attributes import at
+from causalsat.formats.graphs.diagram import MAX_EDGES, Diagram
 from causalsat.values.errors import InputError
+from causalsat.values.names import Edge, in_natural_order
+from causalsat.values.numbers import Number, parse_number, plain
 
-_NAME = r"[^\W\d][\w.]*"
-_FORMULA = re.compile(r"(.+?)(=~|~~|<~|~\*~|~|:=|==|<|>|\|)(.+)")
-_NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+(/[0-9]+)?")
+Path = tuple[str, str, str]  # a name, an operator and a name, as in `y ~ x`. An intercept is (y, "~1", y)
+
+_MARKS = {"=~": "->", "~": "<-", "~~": "<->"}
+_NAME = r"(?:[^\W\d]|\.(?![0-9]))[\w.]*"
+_RESERVED = re.compile(
+    r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|complex|character)_)?"
+)
+_OPERATOR = re.compile(r"=\s*~|~\s*~|<~|~\*~|\|~|:~|:=|==|[~<>|%]")
+_STRING = r""""[^"]*"|'[^']*'"""
 
 
-def _formulas(text: str) -> list[str]:
-    """One goes on over the next line unless that has an operator of its own."""
-    formulas: list[list[str]] = []
-    for line in text.strip().strip("'\"").splitlines():
-        for part in filter(None, ("".join(one.split()) for one in re.split("[#!]", line)[0].split(";"))):
-            if formulas and not re.search("[~<>|]|[:=]=|^(group|level):", re.sub(r'"[^"]*"', "", part)):
-                formulas[-1].append(part)
+@dataclass
+class _Parameter:
+    """What the modifiers say of a path. Among `values`, None says that it is free."""
+
+    values: set[Number | None] = field(default_factory=set)
+    labels: set[str] = field(default_factory=set)
+
+    @property
+    def fixed(self) -> Number | None:
+        return next(iter(self.values), None)
+
+    def modify(self, modifier: str) -> None:
+        call = re.fullmatch(r"(c|fixed|label|start|lower|upper|)\s*\((.*)\)", modifier, re.DOTALL)
+        function, inner = (call[1], call[2].strip()) if call else ("", modifier)
+        if "," in re.sub(_STRING, "", inner):
+            raise InputError(f"{modifier} is for several groups; give the model of one")
+        if function == "start" or inner == "NA":
+            self.values.add(None)
+        elif re.fullmatch(f"{_NAME}|{_STRING}", inner) and inner != "pi" and not _RESERVED.fullmatch(inner):
+            self.labels.add(inner.strip("'\""))
+        elif function not in ("lower", "upper"):
+            with at(f"the modifier {modifier} is not understood"):
+                if re.search(r"[0-9.]\s+[0-9.]", inner):
+                    raise InputError("it has a space inside a number")
+                self.values.add(parse_number(inner))
+        if len(self.values) > 1:
+            raise InputError(f"{modifier} contradicts another modifier of the same path; keep one")
+
+
+def _formulas(text: str) -> Iterator[tuple[int, str]]:
+    """Each with the number of its first line. The model may stand in quotes, as in `model <- '...'`."""
+    lines = [re.split("[#!]", line)[0] for line in text.splitlines()]
+    if quoted := re.fullmatch(rf"""(\s*+(?:{_NAME}\s*(?:<-|=)\s*)?)(['"])(.*)\2\s*""", "\n".join(lines), re.DOTALL):
+        lines = [""] * quoted[1].count("\n") + quoted[3].splitlines()
+    start, parts = 0, list[str]()
+    for number, line in enumerate(lines, 1):
+        for part in filter(None, map(str.strip, line.split(";"))):
+            if parts and parts[-1][-1] not in "+-*/~=<>(,?" and part[0] not in "+*~=)":
+                yield start, " ".join(parts)
+                parts = []
+            start = start if parts else number
+            parts.append(part)
+    if parts:
+        yield start, " ".join(parts)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split outside brackets, strings and numbers such as 1e+3."""
+    cuts, depth = [-1], 0
+    for token in re.finditer(rf"{_STRING}|(?<![\w.])[0-9.]++[eE]\+|[()+*]", text):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == separator and not depth:
+            cuts.append(token.start())
+    return [text[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)])]
+
+
+def _variable(word: str) -> str:
+    if not re.fullmatch(_NAME, word):
+        raise InputError(f"{word[:40]!r} is not the name of a variable")
+    return word
+
+
+def _add_paths(parameters: dict[Path, _Parameter], left: str, operator: str, right: str) -> None:
+    for owner, term in product(map(_variable, _split(left, "+")), _split(right, "+")):
+        *modifiers, last = _split(term, "*")
+        start, _, name = (part.strip() for part in last.rpartition("?"))
+        if any(re.match(rf"(?:{_NAME}|\))\s*-", modifier) for modifier in (*modifiers, name)):
+            raise InputError("lavaan joins terms only with +; write a negative one as in `+ -0.3*z`")
+        if (operator, name) in (("~", "0"), ("~", "1")):
+            path = owner, "~1", owner
+        else:  # `f =~ 0` is a latent with no indicator, which lavaan takes as its own
+            path = owner, operator, owner if (operator, name) == ("=~", "0") else _variable(name)
+            if name == owner and operator != "~~":
+                raise InputError(f"it joins {name} to itself, which no model here can hold")
+        for modifier in modifiers + [f"start({start})"] * bool(start):
+            parameters[path].modify(modifier)
+        parameters.setdefault(path, _Parameter())
+        if len(parameters) > MAX_EDGES:
+            raise InputError(f"the graph has more than the limit of {MAX_EDGES:,} edges")
+
+
+def _parameters(text: str) -> dict[Path, _Parameter]:
+    """Definitions and inequalities leave the graph as it is, provided that they speak of labels."""
+    parameters: dict[Path, _Parameter] = defaultdict(_Parameter)
+    defined, used = set[str](), dict[str, str]()
+    for line, formula in _formulas(text):
+        with at(place := f"line {line}, in {formula[:60]!r}"):
+            if not (found := _OPERATOR.search(formula)):
+                blocks = "; give the model of one group or level" * bool(re.match(r"\w+\s*:", formula))
+                raise InputError(f"expected a formula with =~, ~ or ~~{blocks}")
+            left, operator, right = formula[: found.start()], "".join(found[0].split()), formula[found.end() :]
+            if operator in _MARKS:
+                _add_paths(parameters, left, operator, right)
+            elif operator == "==":
+                raise InputError(
+                    "no model here holds a constraint; fix the number in its formula, as in 0*x, or drop it"
+                )
+            elif operator not in (":=", "<", ">") or _OPERATOR.search(right):
+                raise InputError(f"no model here holds what the operator {operator} says")
             else:
-                formulas.append([part])
-    return list(map("".join, formulas))
+                defined |= {left.strip()} if operator == ":=" else set()
+                used |= dict.fromkeys(re.findall(rf"(?<![\w.])(?>{_NAME})(?!\s*\()", formula), place)
+    known = defined.union(*(parameter.labels for parameter in parameters.values()), ["pi"])
+    if unlabelled := [word for word in used if word not in known and not re.fullmatch(r"\.p[0-9]+\.", word)]:
+        raise InputError(f"{used[unlabelled[0]]}: {unlabelled[0]!r} is not the label of a parameter")
+    return parameters
+
+
+def _covarying(paths: Collection[Path], modelled: Collection[str] = ()) -> list[tuple[str, Edge]]:
+    """The pairs that `sem` and `cfa` let covary unless the model says otherwise, each after what lavaan calls them.
+
+    An observed variable that is `modelled`, with a variance, covariance or intercept, no longer counts as exogenous.
+    """
+    latents, indicators, outcomes, predictors = (
+        {path[side] for path in paths if path[1] == operator} for operator in ("=~", "~") for side in (0, 2)
+    )
+    kinds = {
+        "exogenous latents": latents - indicators - outcomes,
+        "dependent variables": outcomes - indicators - predictors,
+        "exogenous variables": predictors.difference(latents, indicators, outcomes, modelled),
+    }
+    if sum(comb(len(names), 2) for names in kinds.values()) > MAX_EDGES:
+        raise InputError(f"lavaan lets more pairs covary here than the limit of {MAX_EDGES:,} edges")
+    return [
+        (kind, (u, v))
+        for kind, names in kinds.items()
+        for u, v in combinations(in_natural_order(names), 2)
+        if (u, "~~", v) not in paths and (v, "~~", u) not in paths
+    ]
+
+
+def _lone_indicators(paths: Collection[Path]) -> set[str]:
+    """Each is the only indicator of a latent, and of no other. Unless the model says otherwise, it has no error."""
+    loadings = [(latent, name) for latent, operator, name in paths if operator == "=~"]
+    latents, indicators = Counter(latent for latent, _ in loadings), Counter(name for _, name in loadings)
+    return {name for latent, name in loadings if latents[latent] == indicators[name] == 1 and name != latent}
+
+
+def _require_unconstrained(parameters: dict[Path, _Parameter], has_latents: bool) -> None:
+    """A shared label makes numbers equal. Beside latents that is lost with the numbers, unless it spreads a 0."""
+    labelled, lone = dict[str, Path](), _lone_indicators(parameters)
+    for (u, operator, v), parameter in parameters.items():
+        if operator == "~~" and u != v and parameters.get((v, "~~", u), parameter).fixed != parameter.fixed:
+            raise InputError(f"{u} ~~ {v} stands twice, with different numbers")
+        if operator == "~~" and u == v and u not in lone and parameter.fixed is not None and parameter.fixed <= 0:
+            raise InputError(f"the error variance of {u!r} must be positive")
+        for label in parameter.labels if operator != "~1" else ():
+            other = labelled.setdefault(label, (u, operator, v))
+            if other != (u, operator, v) and (not has_latents or 0 in (parameter.fixed, parameters[other].fixed)):
+                raise InputError(
+                    f"the label {label} makes {' '.join(other)} equal to {u} {operator} {v}, and no model here holds "
+                    "that; give them different labels, or each its number"
+                )
 
 
 def read(text: str) -> Diagram:
-    diagram = Diagram()
-    for formula in _formulas(text):
-        if not (parts := _FORMULA.fullmatch(formula)) or parts[2] == "<~":
-            raise InputError(f"expected a formula with =~, ~ or ~~, found {formula[:60]!r}")
-        left, operator, right = parts.groups()
-        terms = [term.rpartition("*") for term in re.sub(r"\([^()]*\)", "()", right).split("+")]
-        for owner, (modifiers, _, name) in (
-            (a, b) for a in left.split("+") for b in terms if operator in ("=~", "~", "~~")
-        ):
-            name = name.rpartition("?")[2]
-            if wrong := [
-                one for one in (owner, name) if not re.fullmatch(_NAME, one) and (one is owner or one not in ("0", "1"))
-            ]:
-                raise InputError(f"in {formula[:60]!r}: {wrong[0]!r} is not the name of a variable")
-            number = next((one for one in modifiers.split("*") if _NUMBER.fullmatch(one)), None)
-            diagram.node(owner, latent=operator == "=~", variance=number if (operator, name) == ("~~", owner) else None)
-            if name not in ("0", "1") and (operator, name) != ("~~", owner):
-                diagram.edge(owner, {"=~": "->", "~": "<-", "~~": "<->"}[operator], name, number)
-    return diagram.without_numbers() if any(diagram.nodes.values()) else diagram
+    diagram, parameters = Diagram(), _parameters(text)
+    has_latents = any(operator == "=~" for _, operator, _ in parameters)
+    _require_unconstrained(parameters, has_latents)
+    for (u, operator, v), parameter in parameters.items():
+        diagram.node(u, latent=operator == "=~", variance=parameter.fixed if (operator, v) == ("~~", u) else None)
+        if u != v:
+            diagram.edge(u, _MARKS[operator], v, parameter.fixed)
+    numbers = [*diagram.directed.values(), *diagram.confounded.values()]
+    if has_latents or not numbers or None in numbers:
+        modelled = {name for u, operator, v in parameters if operator in ("~~", "~1") for name in (u, v)}
+        implied = _covarying(parameters, modelled)
+        diagram.confounded |= dict.fromkeys(pair for _, pair in implied)
+        if implied:
+            zeros = "; ".join(f"{u} ~~ 0*{v}" for _, (u, v) in implied[:10]) + "; ..." * (len(implied) > 10)
+            kind, (u, v) = implied[0]
+            diagram.advice = (
+                f"in lavaan the {kind} {u} and {v} covary. Write `{v} ~ {u}` if {u} causes {v}, "
+                f"or `{zeros}` if there is no such covariance"
+            )
+    return diagram.without_numbers() if has_latents else diagram
+
+
+def _term(number: str | None, name: str) -> str:
+    if number is None:
+        return name
+    written = plain(parse_number(number)) if re.fullmatch("[-0-9/]+", number) else number
+    return f"({written})*{name}" if isinstance(written, str) else f"{written}*{name}"
 
 
 def write(diagram: Diagram) -> str:
-    latent, terms = diagram.nodes, dict[tuple[str, str], list[str]]()
+    """It states every covariance and variance that `sem` and `cfa` would otherwise set to something else."""
+    latent, paths = diagram.nodes, dict[Path, str | None]()
+    if wrong := [
+        name for name in latent if _RESERVED.fullmatch(name) or name[0] == "_" or not re.fullmatch(_NAME, name)
+    ]:
+        raise InputError(f"the format lavaan cannot hold the name {wrong[0]!r}, which is no name in R; rename it")
     for u, mark, v, number in diagram.edges():
-        owner, operator, other = (
-            (u, "~~", v) if mark == "<->" else (u, "=~", v) if latent[u] > latent[v] else (v, "~", u)
-        )
-        terms.setdefault((owner, operator), []).append(f"{number}*{other}" if number else other)
-    joined = {end for edge in (*diagram.directed, *diagram.confounded) for end in edge}
-    for name, is_latent, variance in diagram.names():
-        if is_latent:
-            terms.setdefault((name, "=~"), ["0"])
-        if variance or name not in joined:
-            terms.setdefault((name, "~~"), []).append(f"{variance}*{name}" if variance else name)
-    return "".join(
-        f"{owner} {operator} {' + '.join(own)}\n"
-        for (owner, operator), own in sorted(terms.items(), key=lambda one: one[0][1])
-    )
+        paths[(u, "~~", v) if mark == "<->" else (u, "=~", v) if latent[u] > latent[v] else (v, "~", u)] = number
+    measured = {u for u, operator, _ in paths if operator == "=~"}
+    joined = {name for u, _, v in paths for name in (u, v)}
+    paths |= {(name, "=~", name): None for name, is_latent, _ in diagram.names() if is_latent and name not in measured}
+    lone, has_numbers = _lone_indicators(paths), diagram.has_numbers
+    paths |= {(u, "~~", v): "0" for _, (u, v) in _covarying(paths)}
+    for name, _, variance in diagram.names():
+        if has_numbers or name in lone or name not in joined:
+            paths[name, "~~", name] = (variance or "1") if has_numbers else None
+    terms = defaultdict(list)
+    for (u, operator, v), number in paths.items():
+        terms[u, operator].append("0" if (operator, v) == ("=~", u) else _term(number, v))
+    formulas = sorted(terms.items(), key=lambda formula: formula[0][1])
+    return "".join(f"{owner} {operator} {' + '.join(own)}\n" for (owner, operator), own in formulas)

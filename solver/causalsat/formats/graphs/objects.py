@@ -1,86 +1,100 @@
-"""networkx graphs, and the two formats that networkx reads for us.
+"""networkx graphs, and GML, which networkx reads and writes for us."""
 
-A node may have the attributes `latent` (or `observed` as "no") and `variance`, and an edge `confounded` and `weight`.
-"""
-
-from collections.abc import Callable
-from fractions import Fraction
+import re
 from typing import Any
 
+from causalsat.formats.graphs.attributes import (
+    Attributes,
+    at,
+    diagram_of,
+    diagram_of_file,
+    flag,
+    given,
+    number_attributes,
+    require_understood,
+)
 from causalsat.formats.graphs.diagram import Diagram
 from causalsat.values.errors import InputError
-from causalsat.values.numbers import number_text, parse_number, plain
+from causalsat.values.names import require_distinct
 
-
-def is_set(value: Any) -> bool:
-    return str(value).lower() in ("true", "1", "yes", "1.0")
-
-
-def is_latent(attributes: Any) -> bool:
-    return is_set(attributes.get("latent")) or str(attributes.get("observed")).lower() in ("no", "false")
-
-
-def _number(value: Any) -> Any:
-    return number_text(value) if getattr(value, "is_algebraic", False) else value
+_GML_ARROWS = {"last": "forward", "first": "back"}
 
 
 def from_networkx(graph: Any) -> Diagram:
-    diagram = Diagram()
+    """pgmpy keeps a graph's latents in `latents`, and `read_graphml` the defaults of attributes in `graph`."""
+    latents = getattr(graph, "latents", ())
+    node_default, edge_default = graph.graph.get("node_default", {}), graph.graph.get("edge_default", {})
+    nodes = {x: node_default | own | ({"latent": True} if x in latents else {}) for x, own in graph.nodes(data=True)}
+    return diagram_of(nodes, [(u, v, edge_default | own) for u, v, own in graph.edges(data=True)], directed=True)
+
+
+def dependent_pairs(graph: Any) -> list[tuple[Any, Any]]:
+    """The edges of an undirected graph of dependence. A weight of 0 is no edge."""
+    if graph.is_directed():
+        raise InputError("a dependency graph must be undirected")
+    require_distinct("node", list(map(str, graph)))
     for name, own in graph.nodes(data=True):
-        diagram.node(name, latent=is_latent(own), variance=_number(own.get("variance")))
-    if len(diagram.nodes) < len(graph):
-        raise InputError("two nodes have the same name")
+        with at(f"the node {name}"):
+            require_understood(own := given(own), ["latent", "observed"])
+            if flag(own, "latent") or flag(own, "observed") is False:
+                raise InputError("it is marked latent, but a dependency graph has only observed variables")
     for u, v, own in graph.edges(data=True):
-        mark = "<->" if is_set(own.get("confounded")) else "->" if graph.is_directed() else "--"
-        diagram.edge(u, mark, v, _number(own.get("weight")))
-    return diagram
+        with at(f"the edge between {u} and {v}"):
+            require_understood(given(own), ["weight"])
+    return [(u, v) for u, v, weight in graph.edges(data="weight") if u != v and weight != 0]
 
 
-def _to_networkx(diagram: Diagram) -> Any:
+def to_networkx(diagram: Diagram) -> Any:
+    """A graph with attributes that a file can hold. Weights that are all 1 are also given as coefficients."""
     import networkx as nx
 
-    def number(key: str, text: str | None) -> dict[str, Any]:
-        if text is None:
-            return {}
-        value = parse_number(text)
-        return {key: plain(value) if isinstance(value, Fraction) and 1e-4 <= abs(value) < 10**9 else text}
-
+    all_ones = {*diagram.directed.values(), *diagram.confounded.values()} <= {1, None}
     shares_a_pair = diagram.directed.keys() & diagram.confounded.keys()
     graph: Any = nx.MultiDiGraph() if shares_a_pair else nx.DiGraph()
     for name, latent, variance in diagram.names():
-        graph.add_node(name, **({"latent": True} if latent else {}), **number("variance", variance))
+        graph.add_node(name, **({"latent": True} if latent else {}), **number_attributes("variance", variance))
     for u, mark, v, weight in diagram.edges():
-        graph.add_edge(u, v, **({"confounded": True} if mark == "<->" else {}), **number("weight", weight))
+        numbers = number_attributes("weight", weight) | number_attributes("coefficient", weight if all_ones else None)
+        graph.add_edge(u, v, **({"confounded": True} if mark == "<->" else {}), **numbers)
     return graph
 
 
-def _parsed(form: str, parse: Callable[[], Any]) -> Diagram:
-    try:
-        graph = parse()
-    except Exception as error:  # networkx lets many kinds through
-        raise InputError(f"not valid {form}: {str(error)[:200]}") from None
-    return from_networkx(graph)
+def _with_arrows(edge: Attributes) -> Attributes:
+    """An edge's attributes, with the arrows of its `graphics` under the names that DOT has for them."""
+    drawn = edge["graphics"] if isinstance(edge.get("graphics"), dict) else {}
+    if drawn.keys() & {"sourceArrow", "targetArrow"}:
+        ends = {"arrowtail": drawn.get("sourceArrow", "none"), "arrowhead": drawn.get("targetArrow", "none")}
+        return {"dir": "both", **ends, **edge}
+    return {"dir": _GML_ARROWS.get(str(drawn.get("arrow")), drawn.get("arrow")), **edge}
+
+
+def _with_full_mantissas(text: str) -> str:
+    """networkx misreads igraph's 1e-05, and igraph rejects networkx's 1.E-05. Both read 1.0e-05."""
+    pattern = r'"[^"]*"|(?<![\w.])([0-9]++)\.?([eE][-+]?[0-9]+)'
+    return re.sub(pattern, lambda found: f"{found[1]}.0{found[2]}" if found[1] else found[0], text)
 
 
 def read_gml(text: str) -> Diagram:
     import networkx as nx
 
-    return _parsed("GML", lambda: nx.parse_gml(text, label="label" if "label" in text else "id"))
-
-
-def read_graphml(text: str) -> Diagram:
-    import networkx as nx
-
-    return _parsed("GraphML", lambda: nx.parse_graphml(text))
+    # igraph writes parallel edges without saying so, and networkx then refuses them.
+    text = re.sub(r"(?m)^[ \t]*graph\s*\[", r"\g<0> multigraph 1 ", "\n".join(text.splitlines()), count=1)
+    try:
+        graph: Any = nx.parse_gml(_with_full_mantissas(text), label="id")
+    except Exception as error:  # networkx lets many kinds through
+        raise InputError(f"not valid GML: {str(error)[:200]}") from None
+    if graph.number_of_edges() and not graph.is_directed():
+        raise InputError("its edges have no direction, as in a CPDAG; if each source is a cause, write `directed 1`")
+    labels = {node: own.get("label", node) for node, own in graph.nodes(data=True)}
+    if wrong := [label for label in labels.values() if not isinstance(label, str | int | float)]:
+        raise InputError(f"expected one name as a node's label, found {str(wrong[0])[:40]}")
+    require_distinct("node", list(labels.values()))
+    nodes = {labels[node]: own for node, own in graph.nodes(data=True)}
+    edges = [(labels[u], labels[v], _with_arrows(own)) for u, v, own in graph.edges(data=True)]
+    return diagram_of_file(nodes, edges, directed=True)
 
 
 def write_gml(diagram: Diagram) -> str:
     import networkx as nx
 
-    return "\n".join([*nx.generate_gml(_to_networkx(diagram)), ""])
-
-
-def write_graphml(diagram: Diagram) -> str:
-    import networkx as nx
-
-    return "\n".join([*nx.generate_graphml(_to_networkx(diagram)), ""])
+    return _with_full_mantissas("\n".join([*nx.generate_gml(to_networkx(diagram)), ""]))

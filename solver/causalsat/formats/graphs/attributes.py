@@ -1,0 +1,189 @@
+"""What the attributes of nodes and edges mean, in DOT, GML, GraphML, dagitty and networkx alike.
+
+An attribute is understood, or known to say nothing of the model, or else an error.
+"""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+from causalsat.formats.entry import Entry, Origin
+from causalsat.formats.graphs.diagram import Diagram
+from causalsat.values.errors import InputError
+from causalsat.values.names import require_distinct, unknown
+from causalsat.values.numbers import Number, number_text, parse_number
+
+Attributes = Mapping[Any, Any]
+Link = tuple[Any, Any, Attributes]
+
+_COSMETIC = re.compile(
+    # Graphviz
+    r"\w*(color|colour|url|href|target|tooltip|_lp|draw_)|(font|label|image)\w*|(x|head|tail|edge)label|area|arrowsize"
+    r"|class|colorscheme|comment|constraint|decorate|distortion|fixedsize|gradientangle|group|(head|tail)(clip|port)"
+    r"|height|layer|len|lp|margin|minlen|nojustify|ordering|orientation|penwidth|peripheries|pin|pos|rects|regular|root"
+    r"|same(head|tail)|samplepoints|shape|shapefile|showboxes|sides|skew|sortv|style|vertices|width|xlp"
+    r"|bb|concentrate|layout|nodesep|overlap|rank|rankdir|ranksep|ratio|splines"
+    # places, colours and notes, as yEd, Gephi, igraph and networkx name them
+    r"|[xyzrgb]|alpha|arrow\.?(size|width)|curved|description|edgeanchor|fill|gid|graphics|id|key|level|lty|name|notes?"
+    r"|position|shape_type|size|subset|title|units?|viz|_igraph_index|_nx_name"
+    # roles in a study, and types of data
+    r"|adjusted|exposure|outcome|treatment|datatype|typestring",
+    re.IGNORECASE,
+)
+_NODE = ("latent", "observed", "variance", "exact")
+_EDGE = ("confounded", "weight", "coefficient", "exact", "dir", "arrowhead", "arrowtail")
+_FLAGS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(["false", "no", "0", "0.0"], False)
+_ARROW = re.compile(r"o?[lr]?(normal|vee)|(half)?open|empty|standard|(white_)?delta|plain|short|concave|convex")
+_ENDS = {"forward": (False, True), "back": (True, False), "both": (True, True), "none": (False, False)}
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Puts the place before the message of an error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def require_understood(attributes: Attributes, understood: Collection[str]) -> None:
+    for key in map(str, attributes):
+        if key not in understood and not _COSMETIC.fullmatch(key):
+            raise InputError(
+                f"{unknown('attribute', key[:60], understood)} (it may change the model; remove it if it does not)"
+            )
+
+
+def given(attributes: Attributes) -> dict[Any, Any]:
+    """Those that have a value. igraph writes NA or NaN for those that have none."""
+    return {
+        key: value for key, value in attributes.items() if str(value).strip() not in ("", "None", "NA", "NaN", "nan")
+    }
+
+
+def flag(attributes: Attributes, key: str) -> bool | None:
+    if key not in attributes:
+        return None
+    if (value := _FLAGS.get(str(attributes[key]).strip().lower())) is None:
+        raise InputError(f"expected true or false for {key}, found {str(attributes[key])[:40]!r}")
+    return value
+
+
+def _double(value: Number) -> float:
+    """The nearest one, or infinity if doubles do not reach that far."""
+    return float(value) if value == 0 or Fraction(1, 10**300) < abs(value) < 10**300 else math.inf
+
+
+def number_attributes(key: str, text: str | None) -> dict[str, Any]:
+    """A number as other tools read it, which is a double, and as `exact` too if the double is only near it."""
+    if text is None:
+        return {}
+    if math.isinf(double := _double(value := parse_number(text))):
+        raise InputError(f"this format cannot hold a {key} beyond the range of a double; --no-numbers leaves it out")
+    return {key: double} | ({} if Fraction(repr(double)) == value else {"exact": text})
+
+
+def number_in(attributes: Attributes, key: str) -> Number | None:
+    """The inverse of `number_attributes`."""
+
+    def parsed(name: str) -> Number:
+        value = attributes[name]
+        with at(name):
+            return Entry(number_text(value) if getattr(value, "is_algebraic", False) else value, Origin()).number()
+
+    if "exact" not in attributes:
+        return parsed(key) if key in attributes else None
+    if key not in attributes or not math.isclose(_double(parsed(key)), _double(parsed("exact")), rel_tol=1e-12):
+        raise InputError(f"exact={attributes['exact']} does not agree with {key}; remove it")
+    return parsed("exact")
+
+
+def _names(nodes: Mapping[Any, Attributes]) -> dict[Any, str]:
+    """In a file whose nodes are merely numbered, each is called by its `name`, or else by its `label`."""
+    numbered = all(re.fullmatch("n?[0-9]+(::n[0-9]+)*", str(node)) for node in nodes)
+    return {
+        node: str((own.get("name") or own.get("label") or node) if numbered else node) for node, own in nodes.items()
+    }
+
+
+def _mark(attributes: Attributes, directed: bool) -> str:
+    """What the edge is, by the ends that it is drawn with."""
+    way = attributes.get("dir", "forward" if directed else "none")
+    if str(way) not in _ENDS:
+        raise InputError(unknown("dir", str(way), _ENDS))
+
+    def end(key: str, drawn: bool, arrow: str) -> str:
+        shape = str(attributes.get(key, "normal"))
+        if re.search("dot|circle", shape):
+            return "o"
+        if not drawn or shape == "none":
+            return ""
+        if not _ARROW.fullmatch(shape):
+            raise InputError(f"{key}={shape[:40]} may not mean a cause; if it does, draw a plain arrow")
+        return arrow
+
+    mark = f"{end('arrowtail', _ENDS[way][0], '<')}-{end('arrowhead', _ENDS[way][1], '>')}"
+    return "--" if mark == "-" else mark
+
+
+def _add_node(diagram: Diagram, name: Any, attributes: Attributes) -> None:
+    require_understood(attributes, _NODE)
+    if str(attributes.get("description")) == "S":
+        raise InputError("the description S marks a selection node, which no model here can hold")
+    latent, observed = flag(attributes, "latent"), flag(attributes, "observed")
+    if latent is not None and latent == observed:
+        raise InputError("latent and observed contradict each other")
+    diagram.node(name, latent=latent or observed is False, variance=number_in(attributes, "variance"))
+
+
+def _weights_are_coefficients(nodes: Mapping[Any, Attributes], edges: Sequence[Link]) -> bool:
+    """Weights of nothing but 0 and 1 say only which edges there are, unless they are exact fractions."""
+    return any("variance" in own for own in nodes.values()) or any(
+        "coefficient" in own
+        or isinstance(own.get("weight"), Fraction)
+        or not re.fullmatch(r"[01](\.0*)?|True|False", str(own.get("weight", 1)).strip())
+        for _, _, own in edges
+    )
+
+
+def _coefficient(attributes: Attributes, weighted: bool) -> Number | None:
+    if not weighted:
+        return 0 if re.match("0|F", str(attributes.get("weight")).strip()) else None
+    numbers = {number_in(attributes, key) for key in ("coefficient", "weight") if key in attributes}
+    if len(numbers) > 1:
+        raise InputError("its weight and its coefficient differ; remove one")
+    return numbers.pop() if numbers else None
+
+
+def diagram_of(nodes: Mapping[Any, Attributes], edges: Sequence[Link], *, directed: bool) -> Diagram:
+    """The diagram of a graph with attributes. Two opposite edges described as U are confounding, as in causaleffect."""
+    diagram = Diagram()
+    require_distinct("node", [Entry(name, Origin()).name() for name in nodes])
+    nodes, edges = {name: given(own) for name, own in nodes.items()}, [(u, v, given(own)) for u, v, own in edges]
+    for name, own in nodes.items():
+        with at(f"the node {name}"):
+            _add_node(diagram, name, own)
+    weighted = _weights_are_coefficients(nodes, edges)
+    hidden = {(u, v) for u, v, own in edges if str(own.get("description")) == "U"}
+    for u, v, own in edges:
+        with at(f"the edge from {u} to {v}"):
+            require_understood(own, _EDGE)
+            if (is_hidden := str(own.get("description")) == "U") and (v, u) not in hidden:
+                raise InputError("the description U means confounding only with a like edge back; add that")
+            mark = "<->" if flag(own, "confounded") or is_hidden else _mark(own, directed)
+            number = _coefficient(own, weighted)
+        diagram.edge(u, mark, v, number)
+    return diagram
+
+
+def diagram_of_file(nodes: Mapping[Any, Attributes], edges: Sequence[Link], *, directed: bool) -> Diagram:
+    """The same, where nodes have identifiers that need not be their names."""
+    names = _names(nodes)
+    require_distinct("name or label", list(names.values()))
+    if missing := [end for edge in edges for end in edge[:2] if end not in names]:
+        raise InputError(f"an edge ends at an {unknown('node', str(missing[0]), map(str, names))}")
+    named = {names[node]: own for node, own in nodes.items()}
+    return diagram_of(named, [(names[u], names[v], own) for u, v, own in edges], directed=directed)
