@@ -145,6 +145,8 @@ REFUSED = {
         ("digraph { a -> b }\nc -> d", "one graph"),
         ("digraph { IL-6 -> y }", 'as "IL-6"'),
         ("digraph { x.1 -> y }", 'as "x.1"'),
+        ('digraph { "%fat" -> y }', "starts with %"),
+        ('digraph { "" -> y }', "is empty"),
         ("digraph { x:z -> y }", 'write "x:z"'),
         ("digraph { a -> b [weight=0.5] }", "write coefficient=0.5"),
         ("digraph { a -> b [dir=Both] }", "did you mean 'both'"),

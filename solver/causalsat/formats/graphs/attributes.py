@@ -82,7 +82,7 @@ def number_attributes(key: str, text: str | None) -> dict[str, Any]:
     if text is None:
         return {}
     if math.isinf(double := _double(value := parse_number(text))):
-        raise InputError(f"this format cannot hold a {key} beyond the range of a double; --no-numbers leaves it out")
+        raise InputError("this format cannot hold a number beyond the range of a double; --no-numbers leaves it out")
     return {key: double} | ({} if Fraction(repr(double)) == value else {"exact": text})
 
 

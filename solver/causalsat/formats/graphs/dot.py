@@ -85,7 +85,10 @@ def read(text: str) -> Diagram:
     with graphviz("DOT") as module:
         graph = _parsed(module, text)
         node_keys, edge_keys, directed = list(graph.node_attr), list(graph.edge_attr), graph.is_directed()
-        nodes = {str(node): _attributes(node, node_keys) for node in graph.nodes()}
+        try:
+            nodes = {str(node): _attributes(node, node_keys) for node in graph.nodes()}
+        except TypeError:  # pygraphviz finds no name to decode
+            raise InputError("Graphviz loses a name that is empty or starts with %; rename that node") from None
         links = [(str(edge[0]), str(edge[1]), _attributes(edge, edge_keys)) for edge in graph.edges()]
     _require_whole_names(text, nodes)
     edges = [_without_layout(edge, nodes) for edge in links if "invis" not in edge[2].get("style", "")]

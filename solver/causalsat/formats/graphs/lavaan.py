@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from math import comb
 
-from causalsat.formats.graphs.attributes import at
+from causalsat.formats.graphs.attributes import at, number_attributes
 from causalsat.formats.graphs.diagram import MAX_EDGES, Diagram
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge, in_natural_order
-from causalsat.values.numbers import Number, parse_number, plain
+from causalsat.values.numbers import Number, parse_number
 
 Path = tuple[str, str, str]  # a name, an operator and a name, as in `y ~ x`. An intercept is (y, "~1", y)
 
@@ -209,8 +209,8 @@ def read(text: str) -> Diagram:
 def _term(number: str | None, name: str) -> str:
     if number is None:
         return name
-    written = plain(parse_number(number)) if re.fullmatch("[-0-9/]+", number) else number
-    return f"({written})*{name}" if isinstance(written, str) else f"{written}*{name}"
+    written = number_attributes("value", number)
+    return f"({number})*{name}" if "exact" in written else f"{str(written['value']).removesuffix('.0')}*{name}"
 
 
 def write(diagram: Diagram) -> str:
