@@ -175,6 +175,12 @@ def test_a_code_for_missing_values_must_be_declared(run, saved):
     assert "unknown column 'w'" in refusal(path, missing="w=-99")
 
 
+def test_a_code_in_single_precision():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4, 5, -999.9]}, dtype="float32")
+    assert "-999.9 lies far outside" in refusal(frame)
+    assert columns(frame, missing=-999.9) == {"x": [1, 2, 3, 4, 5, None]}
+
+
 def test_texts_can_be_declared(saved):
     path = saved("x,y,z\n1,mild,Aa\nrefused,none,AA\n", "table.csv")
     assert columns(path, missing="refused", real=["none", "Aa"]) == {"x": [1, None], "y": [0, 1], "z": [1, 0]}
@@ -268,7 +274,7 @@ def test_limits_hold_for_what_is_unpacked(saved, monkeypatch):
     assert "cells" in refusal(saved(workbook(a=[{"XFD": 1}, *[[]] * 20_000, [1]]), "sparse.xlsx"))
     monkeypatch.setattr(detection, "MAX_TABLE_BYTES", 10_000)
     monkeypatch.setattr(table_files, "MAX_WORKBOOK_BYTES", 10_000)
-    monkeypatch.setattr(table_files, "MAX_CELLS", 10_000)
+    monkeypatch.setattr(table_files, "MAX_PARQUET_CELLS", 10_000)
     assert "unpacked" in refusal(saved(gzip.compress(b"x\n" + b"1\n" * 10_000), "t.csv.gz"))
     assert "unpacked" in refusal(saved(workbook(a=[[1]] * 100), "t.xlsx"))
     assert "cells" in refusal(saved(pd.DataFrame({"x": [1] * 20_000}).to_parquet(), "t.parquet"))
@@ -317,6 +323,7 @@ def test_a_graph_has_one_decimal_mark(saved):
         ("from to\n1 2 5\n2 3 7\n", "more cells than the header"),
         ('"","from","to","strength","direction"\n"1","a","b",1,1\n"2","a","c",0,0\n', "'strength', 'direction'"),
         ("from,to,weight,value\na,b,1,0\n", "'value'"),
+        ("from,to,weight\na,b,0\nb,c,\n", "line 3: the weight is empty"),
         ("from,to\n#a,b\nb,c\n", "line 2: '#a' may start a comment or be a name"),
         ("from,to\na,b # sure\n", "line 2: ` # ` may start a comment"),
         ('from,to\na,"b\nc",d\n', "line 2: a quote is not closed"),

@@ -176,7 +176,11 @@ def _stray_code(values: Floats, real: Iterable[str | float]) -> float | None:
 
 
 def _checked(values: Floats, column: pd.Series[Any], said: dict[str | float, bool]) -> Floats:
-    if missing := _missing_numbers(said):
+    missing = _missing_numbers(said)
+    if column.dtype.name.lower() == "float32":  # it holds -999.9 only roughly
+        for exact in (code for code in (*_CODES, *missing) if code % 1):
+            values[values == float(np.float32(exact))] = exact
+    if missing:
         values = np.where(np.isin(values, missing), np.nan, values)
     if np.isinf(values).any():
         raise InputError(f"row {column.index[np.isinf(values)][0]}: the value is infinite")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from causalsat.formats.cells import folded, lookalikes
 from causalsat.formats.syntax import line_of
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge, require_distinct, unknown
@@ -134,6 +135,19 @@ class Entry:
         if known is not None:
             self.among(known, what)
         return u, v
+
+    def require_one_spelling(self, groups: Collection[Collection[str]], where: str, *, symbols: bool = False) -> None:
+        """Undeclared words that differ in little more than letter case, and never meet in a group, are probably one.
+
+        With `symbols`, so are x1 and X1. `where` says where to list two that do differ.
+        """
+        names, spellings = set[str]().union(*groups), dict[str, str]()
+        for name in sorted(names if symbols else lookalikes(names)):
+            other = spellings.setdefault(folded(name), name)
+            if other != name and not any(name in group and other in group for group in groups):
+                raise self.error(
+                    f"{other!r} and {name!r} look like one variable; spell it one way, or list both {where}"
+                )
 
     def word(self, options: Collection[str], what: str) -> str:
         """One of some fixed words."""

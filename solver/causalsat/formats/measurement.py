@@ -6,7 +6,6 @@ from itertools import combinations
 from math import inf
 from typing import Any
 
-from causalsat.formats.cells import folded, lookalikes
 from causalsat.formats.entry import Entry, items_of, keyword
 from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, Environment
@@ -23,10 +22,7 @@ _SOFT_KEYS = ("dependent", "independent", "data")
 def read_model(document: Entry) -> MeasurementModel:
     fields = document.fields("kind", "children", optional=["latent_edges"])
     children = {latent: own.names("child") for latent, own in fields["children"].by_name().items()}
-    alike = lookalikes(set[str]().union(*children.values()))
-    _require_one_spelling(
-        [alike.intersection(own) for own in children.values()], fields["children"], "under one latent"
-    )
+    fields["children"].require_one_spelling(children.values(), "under one latent")
     with fields["children"].blamed():
         model = MeasurementModel(children)
     if "latent_edges" not in fields:
@@ -64,15 +60,6 @@ def _read_cliques(fields: dict[str, Entry], environment: Entry, known: Collectio
     ]
 
 
-def _require_one_spelling(named: list[set[str]], place: Entry, where: str = "under `observed`") -> None:
-    """Names that differ only in letter case or spacing, and never meet in one set, are probably one name."""
-    spellings: dict[str, str] = {}
-    for name in sorted(set().union(*named)):
-        other = spellings.setdefault(folded(name), name)
-        if other != name and not any(name in names and other in names for names in named):
-            raise place.error(f"{other!r} and {name!r} look like one variable; spell it one way, or list both {where}")
-
-
 def _read_pairs(fields: dict[str, Entry], known: Collection[str] | None) -> Iterator[tuple[str, str, bool, Fraction]]:
     for key in "dependent", "independent":
         for entry in items_of(fields, key):
@@ -95,7 +82,7 @@ def _read_weighted(
     hard = [(part, _read_cliques(part, entry, declared)) for part, entry in parts if not part.keys() & set(_SOFT_KEYS)]
     named = [{x for pair in own for x in pair[:2]} for _, own in soft] + [set[str]().union(*own) for _, own in hard]
     if declared is None:
-        _require_one_spelling(named, fields["environments"])
+        fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(declared or set[str]().union(*named, *(table.columns for _, table in tables)))
     if not observed:
         raise fields["environments"].error("no observed variable is named")
@@ -137,7 +124,7 @@ def read_families(document: Entry) -> Document:
         raise fields["environments"].error("there must be at least one environment")
     named: list[set[str]] = [set().union(*own) for own in cliques]
     if declared is None:
-        _require_one_spelling(named, fields["environments"])
+        fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(set().union(*named) if declared is None else declared)
     if not observed:
         raise document.error("no observed variable is named")

@@ -24,8 +24,8 @@ from causalsat.values.errors import InputError
 from causalsat.values.extras import extra
 from causalsat.values.names import require_known
 
-MAX_WORKBOOK_BYTES = 2**29
-MAX_CELLS = 2**28
+MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS = 2**29, 2**25
+MAX_PARQUET_CELLS = 2**28
 ERROR_CELL = "#ERROR"  # stands for #N/A, #DIV/0! and the like, which pandas does not tell apart
 
 
@@ -145,11 +145,11 @@ def _reading(what: str) -> Iterator[None]:
         raise InputError(f"cannot read the {what}: {str(error)[:200]}") from None
 
 
-def _require_within(size: int, most: int, cells: int) -> None:
+def _require_within(size: int, most: int, cells: int, most_cells: int) -> None:
     if size > most:
         raise InputError(f"unpacked, the file is larger than the limit of {most >> 20:,} MB")
-    if cells > MAX_CELLS:
-        raise InputError(f"the table spans more than the limit of {MAX_CELLS:,} cells")
+    if cells > most_cells:
+        raise InputError(f"the table spans more than the limit of {most_cells:,} cells")
 
 
 def _span(sheet: bytes) -> int:
@@ -168,7 +168,9 @@ def _from_workbook(data: bytes, labels: Collection[str], sheet: str | None) -> p
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(part.file_size for part in archive.infolist())
             parts = [name for name in archive.namelist() if "worksheets/" in name and size <= MAX_WORKBOOK_BYTES]
-            _require_within(size, MAX_WORKBOOK_BYTES, sum(_span(archive.read(name)) for name in parts))
+            _require_within(
+                size, MAX_WORKBOOK_BYTES, sum(_span(archive.read(name)) for name in parts), MAX_WORKBOOK_CELLS
+            )
         sheets = pd.read_excel(io.BytesIO(data), None, header=None, dtype=object, na_filter=False, engine="openpyxl")
     filled = {title: cells for title, cells in sheets.items() if not cells.empty}
     if not filled:
@@ -192,7 +194,7 @@ def _from_parquet(data: bytes) -> pd.DataFrame:
     with _reading("Parquet file"):
         about = parquet.read_metadata(io.BytesIO(data))
         size = sum(about.row_group(k).total_byte_size for k in range(about.num_row_groups))
-        _require_within(size, MAX_TABLE_BYTES, about.num_rows * about.num_columns)
+        _require_within(size, MAX_TABLE_BYTES, about.num_rows * about.num_columns, MAX_PARQUET_CELLS)
         texts = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]  # each held once
         frame = pd.read_parquet(io.BytesIO(data), "pyarrow", dtype_backend="numpy_nullable", read_dictionary=texts)
     return frame if any(frame.index.names) else frame.set_axis(pd.RangeIndex(1, len(frame) + 1))

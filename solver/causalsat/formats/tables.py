@@ -120,7 +120,7 @@ def _split(frame: pd.DataFrame, name: str, layout: Layout) -> Iterator[tuple[Tab
     for key, rows in groups:
         title = " ".join(map(str, key if repeated[key[0]] > 1 else key[:1])).strip() or "passive"
         table = replace(whole, name=title, values=whole.values[:, rows.index])
-        if table.columns and np.isnan(table.values).all():
+        if table.columns and table.rows == 1 and np.isnan(table.values).all():
             raise InputError(f"{name}, row {frame.index[rows.index[0]]}: {title[:60]!r} has no values; remove it")
         yield table, _targets(str(key[-1]), whole.columns) if targets else None
 

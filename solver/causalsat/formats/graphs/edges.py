@@ -118,9 +118,14 @@ def read(text: str) -> Diagram:
     alike = lookalikes(uses) - {u for _, (u, v, _, _) in records if not v}
     spelt = spellings((name for name in uses if name in alike), (), "give one of them a row with no `to`")
     mark, diagram = decimal_mark(["\n".join(row[3] for _, row in records)]), Diagram()
+    lists_absences = any(v and weight == "0" for _, (_, v, _, weight) in records)
     for number, (u, v, kind, weight) in records:
         value = with_point(weight, mark) if weight else None
         try:
+            if not u:
+                raise InputError("the row has no `from`")
+            if v and not weight and lists_absences:
+                raise InputError("the weight is empty, though other rows say by 0 that there is no edge; fill it in")
             if weight and not v and uses[u] == 1 and is_summary(u):
                 raise InputError(f"{u!r} looks like a summary of the rows; remove it")
             if not v and kind.lower() in ("", "latent"):
