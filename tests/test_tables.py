@@ -139,6 +139,7 @@ def test_a_header_in_a_comment_and_thousands():
     [
         ("1,-2,5\n3,4,6\n", "line 1: expected a header"),
         ("0,1\n1,1\n1,0\n0,0\n", "expected a header"),
+        ("# 1,2\n3,4\n5,6\n7,8\n", "expected a header"),
         ("NA,1,2\n3,4,5\n", "expected a header"),
         ("ctrl,1,2\nctrl,4,5\n", "expected a header"),
         ("yes,low\nno,high\nyes,low\n", "expected a header"),

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,7 @@ class _Cells:
         texts = [cell.strip() if type(cell) is str else label(cell) for cell in cells]
         return cls(column.index, places, texts, typed)
 
+    @cached_property
     def lines(self) -> str:
         """The cells that hold text, one to a line."""
         texts = ["" if k in self.typed else text for k, text in enumerate(self.texts)] if self.typed else self.texts
@@ -142,7 +144,7 @@ def _categories(cells: _Cells, column: str, words: list[int], said: dict[str | f
 
 def _parsed(cells: _Cells, column: str, mark: str, said: dict[str | float, bool]) -> tuple[Floats, Names]:
     """Each row's number, or else its code among the categories."""
-    plain = with_point(cells.lines(), mark).split("\n") if cells.texts else []
+    plain = with_point(cells.lines, mark).split("\n") if cells.texts else []
     numbers = np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=float)
     numbers[list(cells.typed)] = list(cells.typed.values())
     others = np.flatnonzero(np.isnan(numbers)).tolist()
@@ -195,17 +197,16 @@ def _checked(values: Floats, column: pd.Series[Any], said: dict[str | float, boo
 def measurements(frame: pd.DataFrame, name: str, declared: Declared) -> Table:
     """All the columns of a frame, as numbers."""
     with in_file(name):
-        is_plain = {title: frame[title].dtype.kind in "biuf" for title in frame.columns}
-        texts = {title: _Cells.of(frame[title]) for title in frame.columns if not is_plain[title]}
-        mark = decimal_mark([cells.lines() for cells in texts.values()])
+        texts = {str(title): _Cells.of(frame[title]) for title, own in frame.dtypes.items() if own.kind not in "biuf"}
+        mark = decimal_mark([cells.lines for cells in texts.values()])
     values, categories = np.empty(frame.shape[::-1]), dict[str, Names]()
     for i, title in enumerate(frame.columns):
         with in_file(f"{name}, column {title!r}"):
-            said = declared.of(title)
+            column, said = frame[title], declared.of(title)
             if title in texts:
                 values[i], categories[title] = _parsed(texts[title], title, mark, said)
             else:
-                values[i] = frame[title].to_numpy(float, na_value=np.nan)
+                values[i] = column.to_numpy(float, na_value=np.nan)
             if not categories.get(title):
-                values[i] = _checked(values[i], frame[title], said)
+                values[i] = _checked(values[i], column, said)
     return Table(name, tuple(frame.columns), values, {title: own for title, own in categories.items() if own})

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 
+from causalsat.formats.cells import NUMERAL
 from causalsat.values.errors import InputError
 
 SEPARATORS = "\t;|, "  # of those that fit, the first is taken, since commas and spaces may be part of a cell
@@ -80,7 +81,7 @@ def commented_header(lines: Sequence[str], width: int) -> list[str] | None:
         return None
     line = lines[-1][1:].lstrip(" ")
     names = cells_of(line, separator_of([line]))
-    return names if len(names) == width else None
+    return names if len(names) == width and not any(map(NUMERAL.fullmatch, names)) else None
 
 
 def guarded(name: str) -> str:

@@ -30,7 +30,6 @@ _OPENINGS = {
     "gml": r"((creator|version).*\n)*graph\s*\[",
     "graphml": r"<(\?xml|graphml)",
     "lavaan": r"['\"]?\s*[\w.+ ]+=?~",
-    COVARIANCE: r"/covariance",
 }
 
 
@@ -41,7 +40,8 @@ def _first_lines(data: bytes) -> list[str]:
 
 def _is_covariance(lines: list[str]) -> bool:
     """Tetrad's: a sample size, names, and then a triangle of numbers or about as many rows as a square has."""
-    lines = lines[bool(lines and lines[0].lower().startswith("/covariance")) :]
+    if lines and lines[0].lower().startswith("/covariance"):
+        return True
     if len(lines) < 3:
         return False
     size, names, first = (re.findall(r"[^\s,;]+", line) for line in lines[:3])

@@ -116,7 +116,7 @@ def _named(frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
             raise InputError(f"column {place + 1} has no name")
     frame = frame[[place for place, title in enumerate(header) if title or place == start]]
     for number, row in frame[-3:].iterrows():
-        words = [(place, label(row[place])) for place in row.dropna().index]
+        words = list(zip(row.dropna().index, map(label, row.dropna())))
         for place, word in words:
             is_note = len(words) == 1 < frame.shape[1] and place == start and len(word.split()) > 1
             if (is_note or (is_summary(word) and word not in header)) and (frame[place] == row[place]).sum() == 1:
