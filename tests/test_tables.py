@@ -412,3 +412,20 @@ def test_a_document_with_two_readings_is_refused(text, message, saved):
 
 def test_a_list_without_spaces_has_no_decimal_commas(saved):
     assert causalsat.load(saved("kind: dag\nnodes: [1,2,\n  3,4]")).nodes == ("1", "2", "3", "4")
+
+
+@pytest.mark.parametrize("kind", ["dag", "linear-model"])
+def test_names_in_a_document_that_differ_only_in_case(kind):
+    with pytest.raises(causalsat.InputError, match="SMOKE"):
+        causalsat.load({"kind": kind, "edges": [["smoke", "tar"], ["SMOKE", "cancer"]]})
+
+
+def test_a_category_has_one_code_in_all_the_tables_of_a_document(saved):
+    saved("x,y\n1,no\n2,yes\n", "a.csv"), saved("x,y\n1,yes\n2,yes\n", "b.csv")
+    text = "kind: experiments\nvariables: [x, y]\nexperiments: [{data: a.csv}, {intervened: [x], data: b.csv}]"
+    assert [table["y"].tolist() for _, table in causalsat.load(saved(text)).tables] == [[0, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("text", ["x -> y; y -> z", "model <- 'y ~ x\nz ~ y'"])
+def test_bare_dagitty_and_assigned_lavaan_need_no_extension(text, saved):
+    assert causalsat.load(saved(text, "graph.txt")).edges == (("x", "y"), ("y", "z"))

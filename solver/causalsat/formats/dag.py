@@ -15,6 +15,8 @@ def read_dag(document: Entry) -> Dag:
     fields = document.fields("kind", optional=["nodes", "edges"])
     declared = dict.fromkeys(fields["nodes"].names("node")) if "nodes" in fields else None
     edges = [edge.pair(declared, "node") for edge in items_of(fields, "edges")]
+    if declared is None:
+        document.require_one_spelling(edges, "under `nodes`")
     nodes = {end for edge in edges for end in edge} if declared is None else declared
     if not nodes:
         raise document.error("a DAG needs at least one node, under `nodes` or `edges`")

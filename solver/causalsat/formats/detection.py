@@ -25,11 +25,11 @@ _OPENINGS = {
     DOCUMENT: r"(?s:.*\n)?['\"]?kind['\"]? *:|[\[{]",
     "tetrad": r"(.*\n)?graph nodes:",
     KNOWLEDGE: r"/knowledge|(addtemporal|(forbid|require)direct|(forbidden|required)group)\s*\n",
-    "dagitty": r"(dag|pdag|mag|pag)\b[^\n{]*\s*\{|\S+ [1UAEO]+ @",
+    "dagitty": r"(dag|pdag|mag|pag)\b[^\n{]*\s*\{|\S+ [1UAEO]+ @|[\w.]+ *(<?->|<-) *[\w.{]",
     "dot": r"(/\*(?s:.*?)\*/\s*)?(strict\s+)?(di)?graph\b[^\n{\[]*\s*\{",
     "gml": r"((creator|version).*\n)*graph\s*\[",
     "graphml": r"<(\?xml|graphml)",
-    "lavaan": r"['\"]?\s*[\w.+ ]+=?~",
+    "lavaan": r"([\w.]+ *(<-|=) *)?['\"]?\s*[\w.+ ]+=?~",
 }
 
 

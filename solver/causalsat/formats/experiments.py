@@ -230,8 +230,10 @@ def read_experiments(document: Entry) -> Document:
     if not reader.tables:
         return evidence
     from causalsat.data.study import Study
+    from causalsat.data.table import with_shared_codes
 
-    return Study(evidence, tuple((experiments[k], table) for k, table in reader.tables.items()))
+    tables = with_shared_codes(list(reader.tables.values()))
+    return Study(evidence, tuple(zip((experiments[k] for k in reader.tables), tables)))
 
 
 def write_design(experiment: Experiment, variables: Names) -> dict[str, Any]:

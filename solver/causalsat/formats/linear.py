@@ -26,6 +26,8 @@ def read_model(document: Entry) -> LinearModel:
     edges = _read_edges(items_of(fields, "edges"), declared, "->")
     confounded = _read_edges(items_of(fields, "confounded"), declared, "<->")
     variances = {x: one.number() for x, one in fields["variances"].by_name().items()} if "variances" in fields else {}
+    if declared is None:
+        document.require_one_spelling([*edges, *confounded], "under `variables`")
     variables = {end for edge in (*edges, *confounded) for end in edge} if declared is None else declared
     if not variables:
         raise document.error("a linear model needs at least one variable")

@@ -12,7 +12,7 @@ from causalsat.linear.solving import Finding, LinearAnswer, Reasons, Why
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import certificate_lines, cut_short, headline, section, shortened, table
 from causalsat.values.names import Names, braces, names_in, plural
-from causalsat.values.numbers import Number, number_text
+from causalsat.values.numbers import Number, approximate, number_text
 from causalsat_encodings.linear.graphs import CONFOUNDED, DIRECTED, TOTAL
 from causalsat_encodings.linear.rules import Inference, Path
 
@@ -44,7 +44,7 @@ def edge_text(finding: Finding) -> str:
 
 def _value_text(value: Number) -> str:
     text = number_text(value)
-    return text if isinstance(value, Fraction) and len(text) < 12 else f"{text} (about {float(value):.4g})"
+    return text if isinstance(value, Fraction) and len(text) < 12 else f"{text} (about {approximate(value, 4)})"
 
 
 def model_lines(model: LinearModel) -> Iterator[str]:
