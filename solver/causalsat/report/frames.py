@@ -24,8 +24,11 @@ def edge_rows(value: Shown) -> list[dict[str, Any]]:
             for u, mark, v, style, _ in latent_links(answer.fit.best if "estimate" in found else answer)
         ]
     rows = found.get("edges", [])
+    has_bounds = any(row["bounds"] for row in rows)
     for row in rows:
         del row["determined"]
+        if not has_bounds:
+            del row["bounds"]
         if "estimate" in row:
             own = row.pop("estimate") or {"value": None, "interval": [None, None]}
             row |= {"estimate": own["value"], "low": own["interval"][0], "high": own["interval"][1]}
