@@ -260,6 +260,11 @@ def test_workbooks(run, saved):
     assert "list of edges" in refusal(saved(workbook(a=[["from", "to"], ["a", "b"]]), "edges.xlsx"))
 
 
+@pytest.mark.parametrize("name", ["t.ods", "t.xls"])
+def test_another_kind_of_workbook(name, saved):
+    assert "save the sheet as .xlsx" in refusal(saved(b"\xd0\xcf\x11\xe0", name))
+
+
 @pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.gz"])
 def test_a_damaged_file(name, saved):
     assert f"{name}: cannot" in refusal(saved(gzip.compress(b"x,y\n1,2\n")[:-9], name))
@@ -305,10 +310,15 @@ def test_a_graph_is_read_as_it_was_meant(text, convention, edges, confounded, sa
 
 
 def test_what_we_write_of_graphs_reads_back(saved):
-    model = causalsat.LinearModel(["age", "Age", "#x"], [("Age", "#x"), ("age", "#x")], [("#x", "age")])
+    model = causalsat.LinearModel(["age", "Age", "#x", "NA"], [("Age", "#x"), ("age", "NA")], [("#x", "age")])
     for form, convention in ("edges", None), ("matrix", "causal-learn"):
         text = str(causalsat.convert(model, to=form, convention=convention))
         assert causalsat.convert(saved(text, "graph.csv"), convention=convention) == model
+
+
+def test_a_number_after_an_arrow_is_a_weight(saved):
+    model = causalsat.load(saved("a -> b 0.5\nb -> c -2\n", "graph.txt"))
+    assert dict(model.edges) == {("a", "b"): Fraction(1, 2), ("b", "c"): -2}
 
 
 def test_a_graph_has_one_decimal_mark(saved):
@@ -325,6 +335,11 @@ def test_a_graph_has_one_decimal_mark(saved):
         ('"","from","to","strength","direction"\n"1","a","b",1,1\n"2","a","c",0,0\n', "'strength', 'direction'"),
         ("from,to,weight,value\na,b,1,0\n", "'value'"),
         ("from,to,weight\na,b,0\nb,c,\n", "line 3: the weight is empty"),
+        ("from,to,weight\na,b,0.0\nb,c,\n", "line 3: the weight is empty"),
+        ("from,to\na,b\nb,NA\nc,NA\n", "line 3: 'NA' may be a name or a gap"),
+        ("smoking -> lung cancer\nage -> lung cancer\n", "line 1: expected one edge"),
+        ("age -> pulse\nheart rate -> stroke\n", "line 2: expected one edge"),
+        ("a -> b, c\nd -> e, c\n", "line 1: expected one edge"),
         ("from,to\n#a,b\nb,c\n", "line 2: '#a' may start a comment or be a name"),
         ("from,to\na,b # sure\n", "line 2: ` # ` may start a comment"),
         ('from,to\na,"b\nc",d\n', "line 2: a quote is not closed"),
@@ -426,6 +441,8 @@ def test_a_category_has_one_code_in_all_the_tables_of_a_document(saved):
     assert [table["y"].tolist() for _, table in causalsat.load(saved(text)).tables] == [[0, 1], [1, 1]]
 
 
-@pytest.mark.parametrize("text", ["x -> y; y -> z", "model <- 'y ~ x\nz ~ y'"])
+@pytest.mark.parametrize(
+    "text", ["x -> y; y -> z", 'x -> {y}\ny [exposure,pos="1,2"]\ny -> z', "model <- 'y ~ x\nz ~ y'"]
+)
 def test_bare_dagitty_and_assigned_lavaan_need_no_extension(text, saved):
     assert causalsat.load(saved(text, "graph.txt")).edges == (("x", "y"), ("y", "z"))

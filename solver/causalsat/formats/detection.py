@@ -11,6 +11,7 @@ from causalsat.values.errors import InputError
 
 MAX_TABLE_BYTES = 2**31
 WORKBOOK, PARQUET = ".xlsx", ".parquet"
+_OTHER_WORKBOOKS = (".ods", ".xls", ".xlsb", ".xlsm", ".numbers")
 DOCUMENT, TABLE, KNOWLEDGE, COVARIANCE = "document", "table", "tetrad-knowledge", "tetrad-covariance"
 EXTENSIONS = {
     **dict.fromkeys([".yaml", ".yml", ".json"], DOCUMENT),
@@ -25,7 +26,7 @@ _OPENINGS = {
     DOCUMENT: r"(?s:.*\n)?['\"]?kind['\"]? *:|[\[{]",
     "tetrad": r"(.*\n)?graph nodes:",
     KNOWLEDGE: r"/knowledge|(addtemporal|(forbid|require)direct|(forbidden|required)group)\s*\n",
-    "dagitty": r"(dag|pdag|mag|pag)\b[^\n{]*\s*\{|\S+ [1UAEO]+ @|[\w.]+ *(<?->|<-) *[\w.{]",
+    "dagitty": r"(dag|pdag|mag|pag)\b[^\n{]*\s*\{|\S+ [1UAEO]+ @",
     "dot": r"(/\*(?s:.*?)\*/\s*)?(strict\s+)?(di)?graph\b[^\n{\[]*\s*\{",
     "gml": r"((creator|version).*\n)*graph\s*\[",
     "graphml": r"<(\?xml|graphml)",
@@ -52,12 +53,21 @@ def _is_covariance(lines: list[str]) -> bool:
     return is_triangle or 0 < len(rows) <= len(names) + 1
 
 
+def _has_adjacent_words(line: str) -> bool:
+    """As in `a -> b 0.5` or `a -> lung cancer`, whose last word dagitty would take for one more node."""
+    outside = re.sub(r'"[^"]*"|\[[^][]*\]|\{[^{}]*\}', ";", line)
+    return bool(re.search(r"[\w.][\s,]+-?[\w.]", outside))
+
+
 def _by_content(data: bytes) -> str:
     if _is_covariance(lines := _first_lines(data)):
         return COVARIANCE
-    lines = lines[:50]
-    if form := next((form for form, opening in _OPENINGS.items() if re.match(opening, "\n".join(lines), re.I)), None):
+    head = "\n".join(lines[:50])
+    if form := next((form for form, opening in _OPENINGS.items() if re.match(opening, head, re.I)), None):
         return form
+    if re.match(r"[\w.]+ *(<?->|<-) *[\w.{]", head):
+        return "edges" if any(map(_has_adjacent_words, lines)) else "dagitty"
+    lines = lines[:50]
     rows = [line for line in lines[1:] if re.search(r"[^\s,;|][\s,;|]", line) and not re.search(r":(\s|$)|[\[{]", line)]
     return TABLE if rows and len(rows) >= 0.8 * len(lines[1:]) else DOCUMENT
 
@@ -116,6 +126,8 @@ def opened(location: Location, form: str | None = None, *, expects_model: bool =
         if expects_model or form not in (None, TABLE):
             raise InputError(f"{name_of(location)}: only data are read from {suffix} files; save a graph as CSV")
         form = TABLE
+    if suffix in _OTHER_WORKBOOKS and not form:
+        raise InputError(f"{name_of(location)}: {suffix} files are not read; save the sheet as {WORKBOOK} or as CSV")
     if form:
         return form, unpacked(location, MAX_TABLE_BYTES if form == TABLE else MAX_BYTES)
     form = EXTENSIONS.get(suffix)

@@ -29,6 +29,7 @@ _TYPES = {
     "<--": "<-",
     "undirected": "--",
 }
+_GAPS = {"NA", "<NA>", "#N/A", "NaN", "nan"}  # as R, pandas and spreadsheets write an empty cell
 _MARK = re.compile("[<o@]?--?[>o@]|[<o@-]--?")
 Places = list[int | None]  # of from, to, type and weight
 
@@ -85,8 +86,16 @@ def _places_under(header: list[str], rows: list[Row]) -> Places:
     return places
 
 
+def _is_drawn(row: list[str]) -> bool:
+    """Whether the row is two names with an arrow between them, and perhaps a number."""
+    return len(row) > 2 and bool(_MARK.fullmatch(row[1])) and not any(re.match(r"[^\W\d]", cell) for cell in row[3:])
+
+
 def _places_without_header(rows: list[Row]) -> Places:
-    has_marks = all(len(row) > 2 and _MARK.fullmatch(row[1]) for _, row in rows)
+    others = [number for number, row in rows if not _is_drawn(row)]
+    if others and any(re.search("<-|->", cell) for _, row in rows for cell in row):
+        raise InputError(f"line {others[0]}: expected one edge, as in `a -> b 0.5`; quote a name that has a space")
+    has_marks = not others
     uses = Counter(cell for _, row in rows for cell in row)
     if rows and (max(len(row) for _, row in rows) > 3 + has_marks or len(rows[0][1]) < 2):
         raise InputError("expected a list of edges, with the columns from and to, or a square matrix of numbers")
@@ -118,12 +127,15 @@ def read(text: str) -> Diagram:
     alike = lookalikes(uses) - {u for _, (u, v, _, _) in records if not v}
     spelt = spellings((name for name in uses if name in alike), (), "give one of them a row with no `to`")
     mark, diagram = decimal_mark(["\n".join(row[3] for _, row in records)]), Diagram()
-    lists_absences = any(v and weight == "0" for _, (_, v, _, weight) in records)
+    lists_absences = any(v and re.fullmatch("0([.,]0*)?", weight) for _, (_, v, _, weight) in records)
+    may_be_gaps = _GAPS - {u for _, (u, _, _, _) in records}
     for number, (u, v, kind, weight) in records:
         value = with_point(weight, mark) if weight else None
         try:
             if not u:
                 raise InputError("the row has no `from`")
+            if v in may_be_gaps:
+                raise InputError(f"{v!r} may be a name or a gap; empty the cell, or give the name a row with no `to`")
             if v and not weight and lists_absences:
                 raise InputError("the weight is empty, though other rows say by 0 that there is no edge; fill it in")
             if weight and not v and uses[u] == 1 and is_summary(u):
@@ -140,7 +152,8 @@ def read(text: str) -> Diagram:
 
 
 def write(diagram: Diagram) -> str:
-    joined = {end for edge in (*diagram.directed, *diagram.confounded) for end in edge} - lookalikes(diagram.nodes)
+    joined = {end for edge in (*diagram.directed, *diagram.confounded) for end in edge}
+    joined -= lookalikes(diagram.nodes) | _GAPS
     rows = [["from", "to", "type", "weight"]]
     rows += [
         [u, v, "directed" if mark == "->" else "confounded", number or ""] for u, mark, v, number in diagram.edges()
