@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from causalsat.dag.checking import DagCheck as DagCheck
     from causalsat.dag.comparing import Comparison as Comparison
     from causalsat.dag.model import Dag as Dag
-    from causalsat.data.estimating import Estimate as Estimate
+    from causalsat.data.estimate import Estimate as Estimate
     from causalsat.data.simulation import Samples as Samples
     from causalsat.linear.checking import LinearCheck as LinearCheck
     from causalsat.linear.evidence import Experiments as Experiments
@@ -69,7 +69,7 @@ _HOMES = {
     "LinearCheck": "linear.checking",
     "LinearComparison": "linear.observing",
     "Plan": "linear.planning",
-    "Estimate": "data.estimating",
+    "Estimate": "data.estimate",
     "Samples": "data.simulation",
     "CliqueFamilies": "measurement.evidence",
     "MeasurementAnswer": "measurement.solving",

@@ -16,7 +16,7 @@ from causalsat.formats.outputs import TABLE, reserve_output
 from causalsat.values.errors import InputError
 
 if TYPE_CHECKING:
-    from causalsat.data.estimating import Estimate
+    from causalsat.data.estimate import Estimate
     from causalsat.data.simulation import Samples
 
 

@@ -20,7 +20,7 @@ from causalsat.values.errors import InputError
 from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
-    from causalsat.data.estimating import Estimate
+    from causalsat.data.estimate import Estimate
     from causalsat.linear.model import LinearModel
     from causalsat.linear.planning import Plan
     from causalsat.linear.solving import LinearAnswer, Why

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
+from causalsat.data.estimate import Estimate
 from causalsat.data.testing import Testing
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Verdict
@@ -19,7 +20,6 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge
-from causalsat.values.shown import Shown
 from causalsat_encodings.linear.graphs import Feature
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ UNPROVED = "the effort was spent before the best fit was proved; --effort 10 all
 
 
 @dataclass(frozen=True)
-class Estimate(Shown):
-    """Not a proof of anything about the world. `fit.best` describes the models that fit best.
+class NearestFit(Estimate):
+    """`fit.best` describes the models that fit best.
 
     `frequencies` counts the resamples, of `resamples`, whose best fit has each edge.
     """
@@ -97,9 +97,9 @@ def _resampled_edges(job: tuple[Study, Testing, Any, float, tuple[int, int]], bu
 
 def estimate(
     evidence: WeightedFamilies | Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool
-) -> Estimate:
+) -> NearestFit:
     if isinstance(evidence, WeightedFamilies):
-        answer = Estimate(evidence, latents.nearest(evidence, budget, effort, limit=limit, count=count))
+        answer = NearestFit(evidence, latents.nearest(evidence, budget, effort, limit=limit, count=count))
     else:
         intervals = {}
         with budget.guard():
@@ -107,13 +107,13 @@ def estimate(
                 from causalsat.data.coefficients import estimates
 
                 intervals = dict(estimates(evidence, budget.check))
-        answer = Estimate(evidence, graphs.nearest(evidence, budget, effort, limit=limit, count=count), intervals)
+        answer = NearestFit(evidence, graphs.nearest(evidence, budget, effort, limit=limit, count=count), intervals)
     return replace(answer, stopped=budget.stopped or (None if answer.fit.optimal else UNPROVED))
 
 
 def bootstrapped(
-    answer: Estimate, study: Study, testing: Testing, budget: Budget, effort: float, times: int, seed: int
-) -> Estimate:
+    answer: NearestFit, study: Study, testing: Testing, budget: Budget, effort: float, times: int, seed: int
+) -> NearestFit:
     frequencies: Counter[Hashable] = Counter()
     done = 0
     with budget.guard():

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr
 
-from causalsat.data import conditional, effects, marginal
+from causalsat.data import conditional, effects
 from causalsat.data.conditional import Outcome
 from causalsat.data.effects import Slope
+from causalsat.data.families import weighted_families
 from causalsat.data.table import Table, repeats, require_one_spelling
-from causalsat.data.testing import DEFAULTS, Testing, holm_threshold, weighed
-from causalsat.engine.budget import ticking
+from causalsat.data.testing import DEFAULTS, Testing, weighed
 from causalsat.linear.evidence import Covariance, Effect, Experiment, Experiments, Statement
 from causalsat.linear.separation import questions
-from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
+from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.values.errors import InputError
 from causalsat.values.names import Names, names_in, unknown
 from causalsat.values.shown import Document
@@ -51,7 +51,7 @@ class Study(Document):
     def evidence(self, testing: Testing = DEFAULTS, tick: Tick = lambda: None) -> WeightedFamilies | Experiments:
         if isinstance(self.base, Experiments):
             return _experiments(self.base, self.tables, testing, tick)
-        return _families(self.base, self.tables, testing, tick)
+        return weighted_families(self.base, self.tables, testing, tick)
 
     @property
     def design(self) -> Experiments:
@@ -66,33 +66,6 @@ class Study(Document):
                 (owner, table.resampled(rng)) for owner, table in sorted(self.tables, key=lambda one: one[1].name)
             ),
         )
-
-
-def _families(
-    base: WeightedFamilies, named: Sequence[tuple[str, Table]], testing: Testing, tick: Tick
-) -> WeightedFamilies:
-    tables = [table.taking(base.observed) for _, table in named]
-    test = marginal.chatterjee if testing.test == "chatterjee" else testing.test
-    results = [
-        marginal.pair_by_pair(one, test, tick) if callable(test) else marginal.rank_test(one, tick) for one in tables
-    ]
-    known = [
-        [(x, y, float(values[x, y])) for x, y in ticking(np.argwhere(np.triu(~np.isnan(values), 1)).tolist(), tick)]
-        for values in results
-    ]
-    threshold = holm_threshold((value for own in known for _, _, value in own), testing.level)
-    notes = [*repeats(tables), *(note for table in tables for note in table.notes())]
-    for table, values in zip(tables, results):
-        untested = [(table.columns[x], table.columns[y]) for x, y in np.argwhere(np.triu(np.isnan(values), 1))]
-        if pairs := [f"{x} and {y}" for x, y in untested if x not in table.constant and y not in table.constant]:
-            notes.append(
-                f"too few rows of {table.name} have both, so nothing is known there of {'; '.join(pairs[:10])}"
-            )
-    environments = (
-        WeightedEnvironment(tuple(Pair(x, y, *weighed(value, threshold)) for x, y, value in ticking(own, tick)), name)
-        for (name, _), own in zip(named, known)
-    )
-    return replace(base, environments=(*base.environments, *environments), notes=(*base.notes, *sorted(notes)))
 
 
 def _rounded(value: float, digits: int = 6) -> Fraction:

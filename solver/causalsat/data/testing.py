@@ -15,17 +15,23 @@ DEFAULT_STATEMENTS = 3000
 
 @dataclass(frozen=True)
 class Testing:
-    """`test` is a name, or a function of two columns and a matrix of given columns that returns a p-value."""
+    """`test` is a name, or a function of two columns and a matrix of given columns that returns a p-value.
+
+    `negligible` is the size of dependence, as a correlation, that must be ruled out before anything is called absent.
+    """
 
     test: Any = None
     level: float = 0.01
     max_given: int | None = None
+    negligible: float = 0.2
 
     def __post_init__(self) -> None:
         if not (self.test is None or callable(self.test) or self.test in TESTS):
             raise InputError(f"the test must be a function or one of {', '.join(TESTS)}, not {self.test!r}")
         if not 0 < self.level < 1:
             raise InputError(f"the level must lie between 0 and 1, not {self.level}")
+        if not 0 < self.negligible < 1:
+            raise InputError(f"the negligible size must lie between 0 and 1, not {self.negligible}")
         if self.max_given is not None and self.max_given < 0:
             raise InputError(f"the most variables to give cannot be {self.max_given}")
 

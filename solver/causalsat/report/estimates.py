@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from causalsat.data.estimating import Estimate
+from causalsat.data.estimating import NearestFit
 from causalsat.formats.documents import to_data
 from causalsat.linear.evidence import Experiments
 from causalsat.report import json_of, linear, lines_of, measurement
@@ -14,7 +14,7 @@ from causalsat_encodings.linear.graphs import possible_edges
 WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
 
 
-def _trust_json(answer: Estimate, edge: Hashable) -> dict[str, Any]:
+def _trust_json(answer: NearestFit, edge: Hashable) -> dict[str, Any]:
     margin = answer.fit.margins.get(edge)
     return {
         "margin": margin and float(margin.value),
@@ -23,13 +23,13 @@ def _trust_json(answer: Estimate, edge: Hashable) -> dict[str, Any]:
     }
 
 
-def _trust_cells(answer: Estimate, edge: Hashable) -> list[str]:
+def _trust_cells(answer: NearestFit, edge: Hashable) -> list[str]:
     margin = answer.fit.margins.get(edge)
     cells = [f"margin {'' if margin.exact else 'at most '}{float(margin.value):g}" if margin else ""]
     return cells + ([f"in {answer.frequencies[edge]} of {answer.resamples} resamples"] if answer.resamples else [])
 
 
-def _overruled(answer: Estimate) -> list[dict[str, Any]]:
+def _overruled(answer: NearestFit) -> list[dict[str, Any]]:
     evidence = answer.evidence
     if isinstance(evidence, Experiments):
         return [linear.premise_json(one, evidence) | {"weight": float(one[1].weight)} for one in answer.fit.overruled]
@@ -44,7 +44,7 @@ def _overruled(answer: Estimate) -> list[dict[str, Any]]:
     return found
 
 
-def _latent_edges(answer: Estimate) -> list[tuple[str, str]]:
+def _latent_edges(answer: NearestFit) -> list[tuple[str, str]]:
     models = answer.models[:1]
     return [
         edge
@@ -53,7 +53,7 @@ def _latent_edges(answer: Estimate) -> list[tuple[str, str]]:
     ]
 
 
-def _graph_lines(answer: Estimate, evidence: Experiments) -> Iterator[str]:
+def _graph_lines(answer: NearestFit, evidence: Experiments) -> Iterator[str]:
     findings = dict(zip(possible_edges(len(evidence.variables)), answer.fit.best.edges))
     yield linear.LEGEND
     rows = (
@@ -74,7 +74,7 @@ def _graph_lines(answer: Estimate, evidence: Experiments) -> Iterator[str]:
     )
 
 
-def _latent_lines(answer: Estimate) -> Iterator[str]:
+def _latent_lines(answer: NearestFit) -> Iterator[str]:
     yield measurement.LEGEND
     yield from measurement.models_lines(answer.fit.best)
     rows = ((arrow(edge), *_trust_cells(answer, edge)) for edge in _latent_edges(answer))
@@ -83,12 +83,12 @@ def _latent_lines(answer: Estimate) -> Iterator[str]:
     )
 
 
-def _found_nothing(answer: Estimate) -> bool:
+def _found_nothing(answer: NearestFit) -> bool:
     return not answer.fit.best or getattr(answer.fit, "graph", True) is None
 
 
 @lines_of.register
-def estimate_lines(answer: Estimate) -> Iterator[str]:
+def estimate_lines(answer: NearestFit) -> Iterator[str]:
     fit, evidence = answer.fit, answer.evidence
     if _found_nothing(answer):
         yield (
@@ -123,7 +123,7 @@ def estimate_lines(answer: Estimate) -> Iterator[str]:
 
 
 @json_of.register
-def estimate_json(answer: Estimate) -> dict[str, Any]:
+def estimate_json(answer: NearestFit) -> dict[str, Any]:
     fit, evidence = answer.fit, answer.evidence
     if isinstance(evidence, Experiments):
         found: dict[str, Any] = json_of(fit.best) | {

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from causalsat.claims.concrete import ConcreteSets
 from causalsat.claims.proving import Proof, Proofs
 from causalsat.dag.checking import DagCheck
-from causalsat.data.estimating import Estimate
+from causalsat.data.estimating import NearestFit
 from causalsat.formats.graphs.diagram import Diagram
 from causalsat.linear.solving import Finding, LinearAnswer, Why
 from causalsat.measurement.evidence import CliqueFamilies
@@ -183,7 +183,7 @@ def _(answer: LinearAnswer, among: str = "model") -> Scene:
 
 
 @scene_of.register
-def _(answer: Estimate) -> Scene:
+def _(answer: NearestFit) -> Scene:
     if not answer.fit.best:
         raise NoPictureError("there is no model to draw: no fit was found")
     panels, caption = scene_of(answer.fit.best, "best fit")

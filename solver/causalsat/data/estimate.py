@@ -1,0 +1,7 @@
+"""What `solve` returns for evidence that may be wrong."""
+
+from causalsat.values.shown import Shown
+
+
+class Estimate(Shown):
+    """An answer from tables or weighted statements. It is not a proof of anything about the world."""
