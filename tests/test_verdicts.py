@@ -46,7 +46,7 @@ def test_unneeded_reaches_the_rivals_in_a_file():
 def test_an_assumption_is_not_called_unneeded_on_fewer_rivals():
     proof = causalsat.prove(assume=["maximal", "pure_children"], show="identifiable", latents=1, unneeded=True)
     assert proof.to_json()["perhaps_unneeded"] == ["maximal(m)"]
-    assert "every assumption is needed" not in str(proof)
+    assert "Every assumption is needed" not in str(proof)
 
 
 @pytest.mark.parametrize("kind", [SymbolicLinearModel, SymbolicMixedGraph])

@@ -78,6 +78,7 @@ class Holding:
 
     def conclusion(self, models: Sequence[Any], budget: Budget) -> tuple[str, int | None]:
         claim, kind = self.subject, space_class(self.subject)
+        confirm(len(models) == len(claim.variables), "it lacks an example that meets the assumptions")
         bindings = kind.bindings(claim, tuple(models), budget)
         confirm(kind.in_scope(claim, tuple(models)), "the example is outside the scope")
         confirm(

@@ -249,6 +249,8 @@ class GraphSpace(Space[LinearModel]):
         """Each checks its own premises: that this was stated, is assumed to bind the graph, and is argued rightly."""
         match reason:
             case ("statement", (question, independent), argument):
+                if reason[1] not in self.stated:
+                    raise ValueError("a lemma rests on something that the evidence does not state")
                 if independent and self.evidence.assumptions.faithfulness != "full":
                     raise ValueError("only under full faithfulness is an independence a d-separation")
                 parts = [self._rely_on(reason[1]), self._is_wrong(Separation(*question), independent, argument)]

@@ -144,8 +144,8 @@ def proof_lines(proof: Proof) -> Iterator[str]:
     yield from claim_lines(proof.claim)
     if proof.unneeded is not None:
         unneeded = (text_of(proof.claim, one) for one in proof.unneeded)
-        none = "none was found" if proof.perhaps_unneeded else "every assumption is needed"
-        yield from section("In this scope it also holds without all of these", unneeded, none)
+        yield from section("In this scope it also holds without all of these", unneeded)
+        yield from () if proof.unneeded or proof.perhaps_unneeded else ("", "Every assumption is needed.")
         yield from section("Not decided whether needed", (text_of(proof.claim, one) for one in proof.perhaps_unneeded))
     yield from certificate_lines(proof.certificate)
 
