@@ -1,18 +1,27 @@
 """Pictures, the report in a browser, and the notebook. With CI set, a missing program fails instead of skipping."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
+from itertools import permutations
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import nbformat
+import networkx as nx
+import numpy as np
 import pytest
 from conftest import ROOT
 from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
 import causalsat
+from causalsat.report.pictures.layout import layout_of
+from causalsat.report.pictures.output import rendered
+from causalsat.report.pictures.scenes import scene_of, scene_of_findings
 
 NAMES = ["<script>", 'a"b', "x_1 & 50%"]
 ODD = causalsat.MeasurementModel({"H1": NAMES[:1], "H2": NAMES[1:2], "H3": NAMES[2:]}, [("H1", "H2"), ("H2", "H3")])
@@ -24,6 +33,7 @@ SUBJECTS = {
     "a linear answer": lambda: [
         causalsat.solve(causalsat.observe(causalsat.LinearModel(NAMES, [NAMES[:2]], [NAMES[:2]])))
     ],
+    "a negative effect": lambda: [causalsat.LinearModel(NAMES, {tuple(NAMES[:2]): Fraction(-1, 2)})],
     "an estimate": lambda: [causalsat.solve(causalsat.simulate(ODD))],
 }
 
@@ -59,6 +69,84 @@ def test_open_edges_and_witnesses_are_marked_without_colour(run, tmp_path):
     assert (tikz.count(", plain] (n"), tikz.count(", open] (n")) == (3 + 2, 4)
     assert run("audit", "ja/lemma-F.9", "--picture", tmp_path / "found.tikz")[0] == 0
     assert (tmp_path / "found.tikz").read_text().count("observed, marked]") == 4
+
+
+def finding(cause, effect, size=None, kind="directed", status="present"):
+    estimate = None if size is None else SimpleNamespace(value=size)
+    return SimpleNamespace(cause=cause, effect=effect, type=kind, status=status, value=None, estimate=estimate)
+
+
+def random_findings(size, seed):
+    """With loops for odd seeds, and without numbers for every third."""
+    rng, names = random.Random(seed), [f"G{i}" + "x" * (i % 4) ** 2 for i in range(size)]
+    order = rng.sample(names, size)
+    pairs = [(u, v) for u, v in permutations(order, 2) if seed % 2 or order.index(u) < order.index(v)]
+    arrows = rng.sample(pairs, round(size * rng.uniform(1, 1.8)))
+    others = [pair for pair in permutations(names, 2) if pair not in arrows]
+    return names, [
+        *(finding(*pair, rng.uniform(-1, 1) if seed % 3 else None) for pair in arrows),
+        *(finding(*pair, 0.3, "bidirected") for pair in rng.sample([p for p in pairs if p[0] < p[1]], size // 5)),
+        *(finding(*pair, status="open") for pair in rng.sample(others, rng.randrange(8))),
+    ]
+
+
+def edges_through_nodes(scene):
+    """Each spline is sampled densely, and its ends are joined to the tips of its heads."""
+    layout, svg = layout_of(scene, lambda: None), ElementTree.fromstring(rendered(scene, "svg", lambda: None))
+    boxes = [group.find("{*}polygon") for group in svg.iter() if group.get("class") == "node"]
+    corners = [np.array([p.split(",") for p in box.get("points").split()], float) for box in boxes if box is not None]
+    t, found = np.linspace(0, 1, 200), []
+    for placed in layout.links:
+        c, ends = placed.curve, {"s": placed.curve[0], "e": placed.curve[-1]}
+        pieces = [
+            (1 - t) ** 3 * a + 3 * t * (1 - t) ** 2 * b + 3 * t**2 * (1 - t) * d + t**3 * e
+            for a, b, d, e in zip(c[::3], c[1::3], c[2::3], c[3::3])
+        ]
+        points = np.hstack([*pieces, *(ends[end] + t * (tip - ends[end]) for end, tip in placed.tips.items())])
+        for i, ((node, at), box) in enumerate(zip(layout.nodes, corners, strict=True)):
+            width, height = np.ptp(box, axis=0) / 2 - 2 * (i in placed.ends)
+            if ((abs((points - at).real) < width) & (abs((points - at).imag) < height)).any():
+                found.append((placed.link, node.name))
+        assert all(abs(c[k] - layout.nodes[end].at) < 70 for k, end in zip((0, -1), placed.ends))
+    assert len(layout.links) == len(scene.panels[0].links)
+    return found
+
+
+@pytest.mark.parametrize("size", [5, 8, 12, 20, 50])
+@pytest.mark.parametrize("seed", range(4))
+def test_causes_stand_above_and_no_edge_passes_behind_a_node(size, seed):
+    names, findings = random_findings(size, seed)
+    scene = scene_of_findings(names, findings)
+    assert edges_through_nodes(scene) == []
+    height = {node.name: at.imag for node, at in layout_of(scene, lambda: None).nodes}
+    graph = nx.DiGraph((x.cause, x.effect) for x in findings if (x.type, x.status) == ("directed", "present"))
+    for u, v in graph.edges:
+        assert height[u] > height[v] or u in nx.descendants(graph, v)
+    for loop in nx.strongly_connected_components(graph):
+        assert len({round(height[x]) for x in loop}) <= (len(loop) + 2) // 3
+
+
+def test_a_negative_effect_has_a_bar_and_its_size():
+    findings = [finding("a", "b", -0.512), finding("b", "c", 12.34), finding("a", "c", -0.1, status="open")]
+    scene = scene_of_findings("abc", findings)
+    svg, tikz = rendered(scene, "svg", lambda: None), rendered(scene, "tikz", lambda: None).decode()
+    edges = [group for group in ElementTree.fromstring(svg).iter() if group.get("class") == "edge"]
+    corners = {one.findtext("{*}text"): len(set(one.find("{*}polygon").get("points").split())) for one in edges}
+    assert corners == {"-0.51": 4, "12.3": 3, None: 3}
+    assert (tikz.count("[negative, plain] (n0)"), tikz.count("[negative"), "{{-}0.51}" in tikz) == (1, 1, True)
+    assert scene.caption == "Solid: present. Dashed: open. A bar: a negative effect."
+    model = causalsat.LinearModel("abc", {("a", "b"): Fraction(-1, 2), ("b", "c"): 2}, {("a", "c"): Fraction(-1, 3)})
+    assert [(x.label, x.negative) for x in scene_of(model).panels[0].links] == [
+        ("-1/2", True),
+        ("2", False),
+        ("-1/3", False),
+    ]
+
+
+def test_many_open_edges_are_counted_and_not_drawn():
+    findings = [finding(u, v, status="present" if u + v == "ab" else "open") for u, v in permutations("abcde", 2)]
+    (panel,), caption = scene_of_findings("abcde", findings)
+    assert (len(panel.nodes), len(panel.links), caption) == (5, 1, "Solid: present. Not drawn: 19 open edges.")
 
 
 def test_edges_as_a_frame():

@@ -1,1 +1,1 @@
-"""Pictures: what to show (`scenes`), where (`layout`), and in which format (`output`)."""
+"""Pictures: what to show (`scenes`), where (`levels` and `layout`), and in which format (`output`)."""

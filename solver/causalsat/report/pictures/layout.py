@@ -3,14 +3,19 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 from math import ceil, cos, pi, sin, sqrt
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from causalsat.engine.budget import ticking
 from causalsat.engine.child import ChildError, in_child
 from causalsat.formats.graphs.dot import graphviz, label
 from causalsat.report import printable
+from causalsat.report.pictures.clearance import along, count_inside, label_place
 from causalsat.report.pictures.graphviz_process import drawn
-from causalsat.report.pictures.scenes import HIDDEN, OPEN, PLAIN, Link, Node, Panel, Scene
+from causalsat.report.pictures.scenes import HIDDEN, OPEN, PLAIN, UNKNOWN, Link, Node, Panel, Scene
 from causalsat.values.errors import NoPictureError, StoppedError
 from causalsat_encodings.circuit import Tick
 
@@ -50,25 +55,40 @@ def shape(node: Node) -> str:
     return f"label={label(printable(node.name))}" + ", shape=ellipse, margin=0.02" * node.latent
 
 
-def heads(link: Link) -> str:
-    return {"->": "dir=forward", "<->": "dir=both", "--": "dir=none"}[link.mark]
+def heads(link: Link, backwards: bool = False) -> str:
+    way = {"->": "back" if backwards else "forward", "<->": "both", "--": "none"}[link.mark]
+    return f"dir={way}" + ", arrowhead=tee, arrowtail=tee, arrowsize=1" * link.negative
+
+
+def _levels(panel: Panel) -> dict[str, int]:
+    if not panel.ordered:
+        return {}
+    from causalsat.report.pictures.levels import levels_of
+
+    causal = [(x.u, x.v) for x in panel.links if x.mark == "->" and x.style not in (OPEN, UNKNOWN)]
+    return levels_of([node.name for node in panel.nodes], causal, [(x.u, x.v) for x in panel.links])
 
 
 def _source(panel: Panel) -> Iterator[str]:
     size, index = len(panel.nodes), {node.name: i for i, node in enumerate(panel.nodes)}
-    directed = any(link.mark != "--" for link in panel.links)
-    radius = max(85 if directed else 55, size * (44 + 7 * max(len(node.name) for node in panel.nodes)) / (2 * pi))
-    yield "digraph {" + DEFAULTS + "splines=line; nodesep=0.4;" * panel.round  # it fans out edges that share their ends
+    radius = max(55, size * (44 + 7 * max(len(node.name) for node in panel.nodes)) / (2 * pi))
+    yield "digraph {" + DEFAULTS + "splines=line;" * panel.round + "nodesep=0.45; ranksep=0.6;" * panel.ordered
     for i, node in enumerate(panel.nodes):
         x, y = radius * sin(2 * pi * i / size), radius * cos(2 * pi * i / size)
         yield f'n{i} [{shape(node)}, pos="{x:.1f},{y:.1f}"];'
     has_latents = any(node.latent for node in panel.nodes)
     if has_latents and all(panel.nodes[index[link.u]].latent for link in panel.links):
         yield "{rank=sink; " + " ".join(f"n{i};" for i, node in enumerate(panel.nodes) if not node.latent) + "}"
+    levels = _levels(panel)
+    layers = [[f"n{index[x]}" for x in index if levels[x] == level] for level in sorted(set(levels.values()))]
+    yield from (f"{{rank=same; {'; '.join(layer)}}}" for layer in layers)
+    yield from (f"{above[0]} -> {below[0]} [style=invis, weight=0];" for above, below in pairwise(layers))
     for k, link in enumerate(panel.links):
         weight = 4 if link.style != OPEN and link.mark != "<->" else 1
         text = f", label={label(f' {link.label} ')}" * bool(link.label)
-        yield f'n{index[link.u]} -> n{index[link.v]} [id="{k}", {heads(link)}, weight={weight}{text}];'
+        backwards = bool(levels) and levels[link.u] > levels[link.v]  # no edge may point against the layers
+        u, v = (link.v, link.u) if backwards else (link.u, link.v)
+        yield f'n{index[u]} -> n{index[v]} [id="{k}", {heads(link, backwards)}, weight={weight}{text}];'
     yield "}"
 
 
@@ -89,19 +109,63 @@ def run_graphviz(lines: list[str], form: str, program: str, tick: Tick) -> bytes
         raise StoppedError(f"Graphviz failed: {error}") from None
 
 
+def _route(edge: Any) -> tuple[list[Point], dict[str, Point]]:
+    """The spline of an edge in Graphviz's result, and the tips of its heads."""
+    parts = edge["pos"].split()
+    return [_point(x) for x in parts if x[0] not in "se"], {x[0]: _point(x) for x in parts if x[0] in "se"}
+
+
+def _box(node: Any) -> tuple[Point, Point]:
+    """The middle and the size of a node in Graphviz's result."""
+    return _point(node["pos"]), 72 * complex(float(node["width"]), float(node["height"]))
+
+
+def _is_clear(edge: Any, boxes: dict[int, tuple[Point, Point]]) -> bool:
+    """Whether the edge has a route, and that enters no node, though it touches its own ends."""
+    if "pos" not in edge:
+        return False
+    points, ends = along(_route(edge)[0]), (edge["tail"], edge["head"])
+    return not any(
+        count_inside(points, at, size + (-3 - 3j if k in ends else 3 + 3j)) for k, (at, size) in boxes.items()
+    )
+
+
+def _reroute(panel: Panel, nodes: dict[int, Any], edges: list[Any], tick: Tick) -> None:
+    """dot now and then loses an edge within a layer, or leads one through a node. neato finds those a free way."""
+    boxes = {k: _box(node) for k, node in nodes.items()}
+    if not (astray := {one["id"]: one for one in ticking(edges, tick) if not _is_clear(one, boxes)}):
+        return
+    lines = ["digraph {" + DEFAULTS + 'splines=true; notranslate=true; esep="+6"; sep="+8";']
+    lines += (f'{x["name"]} [{shape(panel.nodes[int(x["name"][1:])])}, pos="{x["pos"]}"];' for x in nodes.values())
+    for k, edge in astray.items():
+        u, v, link = nodes[edge["tail"]]["name"], nodes[edge["head"]]["name"], panel.links[int(k)]
+        lines.append(f'{u} -> {v} [id="{k}", {heads(link, edge["dir"] == "back")}];')
+    for edge in json.loads(run_graphviz([*lines, "}"], "json0", "nop", tick))["edges"]:
+        astray[edge["id"]].update(pos=edge["pos"], lp=None)
+
+
+def _move_labels(nodes: dict[int, Any], edges: list[Any], tick: Tick) -> None:
+    """dot lets lines run through labels, where they hide a minus sign."""
+    curves, boxes = [along(_route(edge)[0]) for edge in edges], list(map(_box, nodes.values()))
+    lines = np.hstack([[], *curves])
+    for edge, own in ticking(zip(edges, curves), tick):
+        if text := edge.get("label", "").strip():
+            size = complex(6 * len(text) + 1, 10)
+            at = label_place(size, _point(edge["lp"]) if edge.get("lp") else None, own, lines, boxes)
+            edge["lp"] = f"{at.real},{at.imag}"
+            boxes.append((at, size))
+
+
 def _laid_out(panel: Panel, tick: Tick) -> tuple[Any, Point, Point]:
     """Graphviz's result, its top left corner, and its size."""
     result = json.loads(run_graphviz(list(_source(panel)), "json0", "nop" if panel.round else "dot", tick))
+    result["edges"] = [one for one in result.get("edges", ()) if "id" in one]  # the others only hold layers apart
+    if panel.ordered:
+        nodes = {one["_gvid"]: one for one in result["objects"] if "pos" in one}
+        _reroute(panel, nodes, result["edges"], tick)
+        _move_labels(nodes, result["edges"], tick)
     left, bottom, right, top = map(float, result["bb"].split(","))
     return result, complex(left, top), complex(right - left, top - bottom)
-
-
-def _beside(curve: list[Point]) -> Point:
-    """The middle of the curve, moved a little to the side that it bows to."""
-    half = len(curve) // 2
-    middle, along = (curve[half] + curve[-half - 1]) / 2, curve[-1] - curve[0]
-    side = 1j * along / (abs(along) or 1)
-    return middle + side * (9 if ((middle - curve[0]) * side.conjugate()).real >= 0 else -9)
 
 
 def layout_of(scene: Scene, tick: Tick) -> Layout:
@@ -118,14 +182,16 @@ def layout_of(scene: Scene, tick: Tick) -> Layout:
         middle = complex(k % across * (width + GAP), -(k // across) * (height + GAP + title))
         shift, first = middle - size.real / 2 - corner, len(layout.nodes)
         places = {one["name"]: _point(one["pos"]) + shift for one in result["objects"] if "pos" in one}
+        names = {one["_gvid"]: one["name"] for one in result["objects"]}
         index = {node.name: first + i for i, node in enumerate(panel.nodes)}
         layout.nodes.extend(PlacedNode(node, places[f"n{i}"]) for i, node in enumerate(panel.nodes))
         layout.texts.extend([(panel.title, middle + 18j)] * bool(panel.title))
-        for edge in result.get("edges", ()):
-            link, parts = panel.links[int(edge["id"])], edge["pos"].split()
-            curve = [_point(part) + shift for part in parts if part[0] not in "se"]
-            tips = {part[0]: _point(part) + shift for part in parts if part[0] in "se"}
-            label_at = _beside(curve) if panel.round else _point(edge.get("lp", "0,0")) + shift
+        for edge in result["edges"]:
+            link, (curve, tips) = panel.links[int(edge["id"])], _route(edge)
+            curve, tips = [point + shift for point in curve], {end: tip + shift for end, tip in tips.items()}
+            if names[edge["tail"]] != f"n{index[link.u] - first}":
+                curve, tips = curve[::-1], {"s" if end == "e" else "e": tip for end, tip in tips.items()}
+            label_at = _point(edge.get("lp") or "0,0") + shift
             if link.style != HIDDEN:
                 layout.links.append(PlacedLink(link, (index[link.u], index[link.v]), curve, tips, label_at))
     below = complex(

@@ -21,6 +21,7 @@ _TIKZ_STYLES = r"""\begin{tikzpicture}[x=1pt, y=1pt, >=latex, font=\small,
   observed/.style={draw, fill=white, minimum height=20pt, minimum width=24pt},
   latent/.style={observed, rounded corners=10pt, fill=black!10},
   plain/.style={}, open/.style={dashed, draw=black!60}, unknown/.style={dotted, draw=black!60},
+  negative/.style={-|, shorten >=2pt, line width=0.7pt},
   marked/.style={line width=2pt, draw=red!70!black}]"""
 _TEX = {c: "\\" + c for c in "#$%&_{}"} | {c: rf"{{\ttfamily\char{ord(c)}}}" for c in '\\^~"`'} | {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "-": "{-}", "'": "{'}",
@@ -40,7 +41,7 @@ def _dot(layout: Layout, dpi: float) -> Iterator[str]:
         line, rest = _DOT_LINES[link.style]
         route = " ".join([*(f"{end},{xy(tip)}" for end, tip in sorted(tips.items(), reverse=True)), *map(xy, curve)])
         text = f', label={label(link.label)}, lp="{xy(label_at)}"' * bool(link.label)
-        yield f'n{u} -> n{v} [pos="{route}", {heads(link)}, style={line}, {rest}{text}];'
+        yield f'n{u} -> n{v} [pos="{route}", style={line}, {rest}, {heads(link)}{text}];'
     for i, (text, at) in enumerate(layout.texts):
         yield f't{i} [shape=plain, fontsize=11, label={label(printable(text))}, pos="{xy(at)}"];'
     yield "}"
@@ -79,7 +80,8 @@ def _tikz(layout: Layout) -> Iterator[str]:
             kind = "latent" if node.latent else "observed"
             yield rf"  \node[{kind}, {node.style}] (n{i}) at {_at(at)} {{{_tex(node.name)}}};"
     for placed in layout.links:
-        yield rf"  \draw[{placed.link.mark.replace('--', '-')}, {placed.link.style}] {_route(placed, layout)};"
+        tips = "negative" if placed.link.negative else placed.link.mark.replace("--", "-")
+        yield rf"  \draw[{tips}, {placed.link.style}] {_route(placed, layout)};"
         yield from [rf"  \node[font=\footnotesize] at {_at(placed.label_at)} {{{_tex(placed.link.label)}}};"] * bool(
             placed.link.label
         )

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import singledispatch
+from math import isfinite
 from typing import Any, NamedTuple
 
 from causalsat.claims.concrete import ConcreteSets
 from causalsat.claims.proving import Proof, Proofs
 from causalsat.dag.checking import DagCheck
+from causalsat.dag.model import Dag
 from causalsat.data.estimating import NearestFit
 from causalsat.formats.graphs.diagram import Diagram
-from causalsat.linear.solving import Finding, LinearAnswer, Why
+from causalsat.linear.solving import LinearAnswer, Why
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.nearest import thresholded
 from causalsat.measurement.properties import Witness
@@ -18,14 +20,16 @@ from causalsat.measurement.solving import MeasurementAnswer
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.report.claims import witness_line
 from causalsat.values.errors import NoPictureError
-from causalsat.values.names import Names
-from causalsat.values.numbers import approximate, number_text, parse_number
+from causalsat.values.names import Names, plural
+from causalsat.values.numbers import Number, approximate, number_text
 from causalsat.values.shown import Document
 from causalsat_encodings.formula import label_of
 
 # The styles of nodes and links. A hidden one is not drawn, but keeps its place.
 PLAIN, OPEN, UNKNOWN, MARKED, HIDDEN = "plain", "open", "unknown", "marked", "hidden"
 STYLES = {"present": PLAIN, "open": OPEN, "unknown": UNKNOWN}
+_BAR = "A bar: a negative effect."
+MOST_OPEN = 15  # more open edges than this hide the present ones
 
 
 class Node(NamedTuple):
@@ -41,15 +45,24 @@ class Link(NamedTuple):
     style: str = PLAIN
     label: str = ""
 
+    @property
+    def negative(self) -> bool:
+        """Whether it is a negative effect, which has a bar for its head."""
+        return self.mark == "->" and self.label.startswith("-")
+
 
 @dataclass(frozen=True)
 class Panel:
-    """Its nodes stand on a circle if it is `round`, and otherwise in layers, with causes above."""
+    """Its nodes stand on a circle if it is `round`, and otherwise in layers, with causes above.
+
+    If it is `ordered`, the layers follow its settled arrows alone, and a feedback loop stays together.
+    """
 
     nodes: tuple[Node, ...]
     links: tuple[Link, ...]
     title: str = ""
     round: bool = False
+    ordered: bool = False
 
 
 class Scene(NamedTuple):
@@ -57,14 +70,20 @@ class Scene(NamedTuple):
     caption: str = ""
 
 
-def _short(text: str | None) -> str:
-    return text or "" if len(text or "") < 8 else approximate(parse_number(text or ""), 3)
+def _short(value: Number | float | None) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, float):
+        return text if len(text := number_text(value)) < 8 else approximate(value, 3)
+    return f"{value:.{2 if abs(value) < 10 else 3}g}" if isfinite(value) else ""
 
 
 def panel_of(model: Any, title: str = "") -> Panel:
     diagram = model if isinstance(model, Diagram) else Diagram.of(model)
-    links = (Link(u, mark, v, label=_short(number)) for u, mark, v, number in diagram.edges())
-    return Panel(tuple(Node(name, latent) for name, latent, _ in diagram.names()), tuple(links), title)
+    values = {"->": diagram.directed, "<->": diagram.confounded}
+    links = tuple(Link(u, mark, v, label=_short(values[mark][u, v])) for u, mark, v, _ in diagram.edges())
+    nodes = tuple(Node(name, latent) for name, latent, _ in diagram.names())
+    return Panel(nodes, links, title, ordered=not isinstance(model, Dag) and not any(node.latent for node in nodes))
 
 
 def _as_first_names_them(first: Any, second: Any) -> Any:
@@ -98,7 +117,8 @@ def difference(first: Any, second: Any, titles: Sequence[str] = ("first", "secon
             links=tuple(own.get(key, link)._replace(style=style(own.get(key), panel)) for key, link in links.items()),
         )
 
-    return Scene(list(map(marked, panels)), "Bold: where the two differ.")
+    ordered = any(panel.ordered for panel in panels)
+    return Scene([replace(marked(one), ordered=ordered) for one in panels], "Bold: where the two differ.")
 
 
 @singledispatch
@@ -106,7 +126,7 @@ def scene_of(value: Any, among: str = "model") -> Scene:
     if hasattr(value, "tables") and value.kind == "clique-families":
         return scene_of(value.evidence())
     if isinstance(value, Diagram) or (isinstance(value, Document) and value.kind != "experiments"):
-        return Scene([panel_of(value)])
+        return Scene([panel := panel_of(value)], _BAR * any(link.negative for link in panel.links))
     if hasattr(value, "model"):
         return scene_of(value.model)
     what = (
@@ -138,11 +158,12 @@ def _(evidence: WeightedFamilies) -> Scene:
     return _dependency_graphs(evidence.observed, thresholded(evidence), (one.name for one in evidence.environments))
 
 
-def _caption(panel: Panel, among: str) -> str:
+def _caption(panel: Panel, solid: str) -> str:
     styles = {node.style for node in panel.nodes} | {link.style for link in panel.links}
-    meanings = {PLAIN: f"Solid: in every {among}.", OPEN: "Dashed: open.", UNKNOWN: "Dotted: not decided."}
+    meanings = {PLAIN: f"Solid: {solid}.", OPEN: "Dashed: open.", UNKNOWN: "Dotted: not decided."}
     heads = {"--": "No arrowhead: the direction is open.", "<->": "Two arrowheads: a hidden common cause."}
     used = [text for style, text in meanings.items() if style in styles]
+    used += [_BAR] * any(link.negative for link in panel.links)
     return " ".join(used + [text for mark, text in heads.items() if any(link.mark == mark for link in panel.links)])
 
 
@@ -164,22 +185,37 @@ def _(answer: MeasurementAnswer, among: str = "model") -> Scene:
         *map(Node, answer.models[0].observed),
     )
     panel = Panel(nodes, tuple(latent_links(answer)))
-    return Scene([panel], _caption(panel, among))
+    return Scene([panel], _caption(panel, f"in every {among}"))
 
 
-def _finding_link(one: Finding) -> Link:
-    label = "" if one.value is None else _short(number_text(one.value))
-    return Link(one.cause, "->" if one.type == "directed" else "<->", one.effect, STYLES[one.status], label)
+def _finding_link(one: Any) -> Link:
+    """Only a present edge shows its estimate, since the sign of another is not known."""
+    estimate = getattr(one, "estimate", None) if one.status == "present" else None
+    value = one.value if estimate is None else float(estimate.value)
+    return Link(one.cause, "->" if one.type == "directed" else "<->", one.effect, STYLES[one.status], _short(value))
+
+
+def scene_of_findings(variables: Sequence[str], findings: Iterable[Any], solid: str = "present") -> Scene:
+    """The edges of a linear model in their causal order. `solid` says in the caption what a solid line means.
+
+    A finding has `cause`, `effect`, `type`, `status`, `value`, and perhaps an `estimate` with a `value` of its own.
+    """
+    links = [_finding_link(one) for one in findings if one.status != "absent"]
+    unsettled, left_out = [link.style for link in links if link.style != PLAIN], ""
+    if len(unsettled) > MOST_OPEN:
+        links = [link for link in links if link.style == PLAIN]
+        nouns = {OPEN: "open edge", UNKNOWN: "undecided edge"}
+        counts = (plural(unsettled.count(style), noun) for style, noun in nouns.items() if style in unsettled)
+        left_out = f" Not drawn: {' and '.join(counts)}."
+    panel = Panel(tuple(map(Node, variables)), tuple(links), ordered=True)
+    return Scene([panel], _caption(panel, solid) + left_out)
 
 
 @scene_of.register
 def _(answer: LinearAnswer, among: str = "model") -> Scene:
     if answer.verdict == "inconsistent":
         raise NoPictureError("there is no model to draw: the answer is inconsistent")
-    links = tuple(_finding_link(one) for one in answer.edges if one.status != "absent")
-    nodes = tuple(map(Node, answer.evidence.variables))
-    panel = Panel(nodes, links, round=len(links) > 1.5 * len(nodes))
-    return Scene([panel], _caption(panel, among))
+    return scene_of_findings(answer.evidence.variables, answer.edges, f"in every {among}")
 
 
 @scene_of.register
@@ -207,7 +243,7 @@ def _(check: DagCheck) -> Scene:
     graph = check.isolated_essential_graph
     links = (*(Link(u, "->", v) for u, v in graph.directed), *(Link(u, "--", v) for u, v in graph.undirected))
     panel = Panel(tuple(map(Node, graph.nodes)), links)
-    return Scene([panel], _caption(panel, "isolated-equivalent DAG"))
+    return Scene([panel], _caption(panel, "in every isolated-equivalent DAG"))
 
 
 def _named_by(value: Any) -> Iterator[str]:
