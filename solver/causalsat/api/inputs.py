@@ -35,7 +35,8 @@ def _tables(named: Iterable[tuple[Any, Any]], options: Mapping[str, Any], conten
     """Evidence from files and DataFrames. If there is one file, its `content` may have been read already."""
     from causalsat.formats.columns import label
     from causalsat.formats.table_files import read_frame
-    from causalsat.formats.tables import Layout, study_of
+    from causalsat.formats.table_layout import Layout
+    from causalsat.formats.tables import study_of
 
     layout = Layout(**options)
 
@@ -64,6 +65,9 @@ def load(
     by: str | None = None,
     target_column: str | None = None,
     intervened: Mapping[str, Sequence[str]] | None = None,
+    control: Values = (),
+    adjust: Sequence[str] = (),
+    batch: Sequence[str] = (),
     family: Literal["measurement", "linear"] | None = None,
     missing: Values = (),
     real: Values = (),
@@ -77,6 +81,9 @@ def load(
     the column `by` splits them into environments. They are experiments if `target_column` or `intervened`, which maps
     a table's name to its targets, says what was intervened on, or if `family` is "linear".
 
+    `control` gives the labels or tables without an intervention; the other labels then name targets. `adjust` names
+    columns of batches and covariates whose effects are taken out, and `batch` those whose numbers are labels.
+
     `missing` and `real` say which a value such as -99 is: in every column, or as "age=99" in one. `sheet` names the
     sheet of a workbook.
     """
@@ -86,6 +93,9 @@ def load(
         "by": by,
         "target_column": target_column,
         "intervened": intervened,
+        "control": _listed(control),
+        "adjust": _listed(adjust),
+        "batch": _listed(batch),
         "family": family,
         "missing": _listed(missing),
         "real": _listed(real),

@@ -6,8 +6,8 @@ from typing import Any
 from causalsat.api.inputs import Limit
 
 GRAPH_FORMATS = ["dagitty", "tetrad", "dot", "gml", "graphml", "edges", "matrix", "lavaan"]
-_LAYOUT = ("columns", "drop", "by", "target_column", "intervened", "family", "missing", "real", "sheet")
-READING = ("format", "convention", *_LAYOUT)
+_LAYOUT = ("columns", "drop", "by", "target_column", "intervened", "control", "adjust", "batch", "family")
+READING = ("format", "convention", *_LAYOUT, "missing", "real", "sheet")
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f", "fish": "(__fish_complete_path)"}
 
 
@@ -58,6 +58,9 @@ def table_layout(one: ArgumentParser) -> None:
     add("--by", metavar="COLUMN", help="it names each row's environment (default: environment)")
     add("--target-column", metavar="COLUMN", help="it names each row's targets (default: intervened)")
     add("--intervened", type=targets, nargs="+", action="extend", metavar="TABLE=X,Y", help="a table's targets")
+    add("--control", nargs="+", action="extend", metavar="LABEL", help="it marks rows or a table with no intervention")
+    add("--adjust", nargs="+", action="extend", metavar="COLUMN", help="take out this batch's or covariate's effect")
+    add("--batch", nargs="+", action="extend", metavar="COLUMN", help="as --adjust, and its numbers are labels")
     add("--family", choices=["measurement", "linear"], help="default: linear if targets are named")
     add("--missing", nargs="+", action="extend", metavar="[COLUMN=]VALUE", help="it stands for a missing value")
     add("--real", nargs="+", action="extend", metavar="[COLUMN=]VALUE", help="it is a real value, though it looks odd")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -11,23 +11,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalsat.values.errors import InputError
-from causalsat.values.names import Names
+from causalsat.values.names import Names, plural
 
 Floats = NDArray[np.float64]
 LEAST_REPEAT = 20
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """`values` has a row for each column of the table, and NaN for what is missing.
 
-    A column of text holds codes, which are places among its `categories`.
+    A column of text holds codes, which are places among its `categories`. `remarks` tell what was done to the
+    table as it was read. Adjusting it to the controls gives a mean the variance of a row times 1 / rows + `leverage`.
     """
 
     name: str
     columns: Names
     values: Floats
     categories: Mapping[str, Names] = field(default_factory=dict)
+    leverage: float = 0
+    remarks: tuple[str, ...] = ()
 
     def __getitem__(self, column: str) -> Floats:
         return np.asarray(self.values[self.columns.index(column)])
@@ -44,7 +51,25 @@ class Table:
     def taking(self, columns: Sequence[str]) -> Table:
         if tuple(columns) == self.columns:
             return self
-        return replace(self, columns=tuple(columns), values=self.values[list(map(self.columns.index, columns))])
+        categories = {column: own for column, own in self.categories.items() if column in columns}
+        values = self.values[list(map(self.columns.index, columns))]
+        return replace(self, columns=tuple(columns), values=values, categories=categories)
+
+    def without(self, columns: Collection[str]) -> Table:
+        return self.taking([column for column in self.columns if column not in columns])
+
+    def noting(self, *remarks: str) -> Table:
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+    def setting_aside(self, rows: NDArray[np.bool_], reason: str) -> Table:
+        remark = f"set aside {plural(int(rows.sum()), 'row')} of {self.name}, {reason}"
+        return replace(self, values=self.values[:, ~rows]).noting(remark)
+
+    @cached_property
+    def filled(self) -> Names:
+        """The columns with any value."""
+        empty = np.isnan(self.values).all(axis=1)
+        return tuple(column for column, own in zip(self.columns, np.asarray(empty)) if not own)
 
     def resampled(self, rng: np.random.Generator) -> Table:
         """Half of the rows, unless there are very few. That varies as a bootstrap does, and repeated rows would look
@@ -59,14 +84,11 @@ class Table:
         return tuple(column for column, own in zip(self.columns, varies) if not own)
 
     def notes(self, expected: Sequence[str] = ()) -> Iterator[str]:
-        """On columns that are not what a measurement usually is. Those `expected` may be constant."""
-        for column, own in zip(self.columns, self.values) if self.rows > 1 else ():
-            if column in self.constant and column not in expected:
+        """Its remarks, and notes on constant columns other than those `expected` to be."""
+        yield from self.remarks
+        for column in self.constant if self.rows > 1 else ():
+            if column not in expected:
                 yield f"{column} is constant or empty in {self.name}, so nothing was tested of it there"
-            elif (
-                self.rows >= LEAST_REPEAT and own[1] - own[0] == 1 and (np.diff(own) >= 1).all() and not (own % 1).any()
-            ):
-                yield f"{column} in {self.name} looks like a row number; --drop leaves a column out"
 
 
 def with_shared_codes(tables: Sequence[Table]) -> list[Table]:
@@ -91,9 +113,10 @@ def repeats(tables: Sequence[Table]) -> Iterator[str]:
     """Notes on columns that stand in two tables, as after a slip in copying."""
     starts: dict[bytes, list[tuple[Table, str]]] = {}
     for table in tables:
-        for column, own in zip(table.columns, table.values):
-            if len(np.unique(own[:LEAST_REPEAT])) >= LEAST_REPEAT // 2 and table.rows >= LEAST_REPEAT:
-                starts.setdefault(own[:LEAST_REPEAT].tobytes(), []).append((table, column))
+        heads = table.values[:, :LEAST_REPEAT]
+        distinct = 1 + np.count_nonzero(np.diff(np.sort(heads)) > 0, axis=1)
+        for i in np.flatnonzero(distinct >= LEAST_REPEAT // 2) if table.rows >= LEAST_REPEAT else ():
+            starts.setdefault(heads[i].tobytes(), []).append((table, table.columns[i]))
     for (a, x), (b, y) in (pair for group in starts.values() for pair in combinations(group, 2)):
         rows = min(a.rows, b.rows)
         if a is not b and np.array_equal(a[x][:rows], b[y][:rows], equal_nan=True):

@@ -56,6 +56,10 @@ def with_point(text: str, mark: str) -> str:
     return text.replace(mark, ".")
 
 
+def is_number(cell: str) -> bool:
+    return any(re.match(pattern, cell) for pattern in _NUMBER.values())
+
+
 def is_summary(cell: str) -> bool:
     return cell.strip(" :").casefold() in SUMMARIES
 

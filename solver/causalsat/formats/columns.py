@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,14 +15,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from causalsat.data.table import Floats, Table
-from causalsat.formats.cells import MISSING, NUMERAL, decimal_mark, spellings, with_point
+from causalsat.formats.cells import MISSING, NUMERAL, decimal_mark, is_number, spellings, with_point
 from causalsat.formats.loading import in_file
 from causalsat.values.errors import InputError
 from causalsat.values.names import Names
 
-MAX_CATEGORIES = 20
+MAX_CATEGORIES, MAX_BATCHES = 20, 1000
+GLANCE = 200  # the cells that tell text from numbers
 LEAST_VALUES = 5  # among fewer, no value stands out
 _MAY_BE_CATEGORIES = {"none", "-"}  # as beside "mild", or beside "+"
+NO_VARIABLE = "adjust for it with --batch, or leave it out with --drop"
 _TRUTH = {"true": 1.0, "false": 0.0}
 _RUNS = [
     float(digit * length + end)
@@ -44,10 +46,24 @@ def label(cell: Any) -> str:
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
-def _as_number(text: str) -> float | None:
+def holds_text(column: pd.Series[Any]) -> bool:
+    """Whether most of its first values are no numbers."""
+    if column.dtype.kind in "biuf":
+        return False
+    cells = [text for text in map(label, column.dropna().iloc[:GLANCE]) if text.casefold() not in MISSING]
+    return 2 * sum(map(is_number, set(cells))) < len(set(cells))
+
+
+def has_unit(text: str) -> bool:
+    """Whether this is a number with a unit or a sign, such as 5 mg or <0.1."""
+    return bool(re.fullmatch(r"\W{0,2}0\D*", NUMERAL.sub("0", text)))
+
+
+def _key(text: str) -> str | float:
+    """A declared value is a number if it can be."""
     with suppress(ValueError):
         return float(text)
-    return None
+    return text
 
 
 @dataclass(frozen=True)
@@ -70,8 +86,7 @@ class Declared:
         """Whether each value is missing in this column. What is said of the column overrides what is said of all."""
         said: dict[str, dict[str | float, bool]] = {"": {}, column: {}}
         for own, value, is_missing in self._entries():
-            key = value if (number := _as_number(value)) is None else number
-            if own in said and said[own].setdefault(key, is_missing) != is_missing:
+            if own in said and said[own].setdefault(_key(value), is_missing) != is_missing:
                 raise InputError(f"{value} is called both missing and real")
         return said[""] | said[column]
 
@@ -124,14 +139,26 @@ def labels_of(column: pd.Series[Any], distinct: Iterable[str], declared: Declare
     return np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=object)[cells.places]
 
 
+def _batches(column: pd.Series[Any], declared: Declared) -> tuple[Floats, Names]:
+    """Each row's code among the batches, which are labels."""
+    labels, said = labels_of(column, (), declared), declared.of(str(column.name))
+
+    def is_missing(text: str) -> bool:
+        return said.get(_key(text), text.casefold() in MISSING - _MAY_BE_CATEGORIES)
+
+    if len(batches := sorted(text for text in set(labels) if not is_missing(text))) > MAX_BATCHES:
+        raise InputError(f"it names more than the limit of {MAX_BATCHES:,} batches")
+    codes = pd.Index(batches).get_indexer(pd.Index(labels))
+    return np.where(codes < 0, np.nan, codes), tuple(batches)
+
+
 def _categories(cells: _Cells, column: str, words: list[int], said: dict[str | float, bool]) -> tuple[Floats, Names]:
     """A code for each distinct cell, and the categories. `words` are the places of the cells that are not missing."""
     texts = [cells.texts[k] for k in words]
-    shapes = {NUMERAL.sub("0", text) for text in texts}
-    if len(shapes) == 1 and re.fullmatch(r"\W{0,2}0\D*", shapes.pop()):
+    if len({NUMERAL.sub("0", text) for text in texts}) == 1 and has_unit(texts[0]):
         raise cells.error(words[0], "is not a plain number; remove its unit or sign, or --drop the column")
     if (kinds := len(set(texts))) > MAX_CATEGORIES:
-        raise InputError(f"it holds {kinds:,} different texts, such as {texts[0][:60]!r}; --drop leaves it out")
+        raise InputError(f"it holds {kinds:,} different texts, such as {texts[0][:60]!r}; {NO_VARIABLE}")
     for k, text in enumerate(cells.texts):
         if text.casefold() in _MAY_BE_CATEGORIES and text not in said:
             raise cells.error(k, f"may be a category or a missing value; {_question(column, text)}")
@@ -194,16 +221,22 @@ def _checked(values: Floats, column: pd.Series[Any], said: dict[str | float, boo
     return values
 
 
-def measurements(frame: pd.DataFrame, name: str, declared: Declared) -> Table:
-    """All the columns of a frame, as numbers."""
+def measurements(frame: pd.DataFrame, name: str, declared: Declared, batches: Collection[str] = ()) -> Table:
+    """All the columns of a frame, as numbers. Those in `batches` hold labels."""
     with in_file(name):
-        texts = {str(title): _Cells.of(frame[title]) for title, own in frame.dtypes.items() if own.kind not in "biuf"}
+        texts = {
+            str(title): _Cells.of(frame[title])
+            for title, own in frame.dtypes.items()
+            if own.kind not in "biuf" and title not in batches
+        }
         mark = decimal_mark([cells.lines for cells in texts.values()])
     values, categories = np.empty(frame.shape[::-1]), dict[str, Names]()
     for i, title in enumerate(frame.columns):
         with in_file(f"{name}, column {title!r}"):
             column, said = frame[title], declared.of(title)
-            if title in texts:
+            if title in batches:
+                values[i], categories[title] = _batches(column, declared)
+            elif title in texts:
                 values[i], categories[title] = _parsed(texts[title], title, mark, said)
             else:
                 values[i] = column.to_numpy(float, na_value=np.nan)

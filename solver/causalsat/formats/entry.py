@@ -196,17 +196,27 @@ class Entry:
         A mapping gives that as `file`, beside options on reading it.
         """
         from causalsat.formats.table_files import read_frame
-        from causalsat.formats.tables import Layout, table_of
+        from causalsat.formats.table_layout import Layout
+        from causalsat.formats.tables import table_of
 
-        is_long = isinstance(self.value, Mapping)
-        fields = self.fields("file", optional=["sheet", "missing", "real", "drop"]) if is_long else {"file": self}
+        is_long, options = isinstance(self.value, Mapping), ["sheet", "missing", "real", "drop", "adjust", "batch"]
+        fields = self.fields("file", optional=options) if is_long else {"file": self}
 
         def listed(key: str) -> list[str]:
             entries = [fields[key]] if key in fields and not fields[key].is_list else items_of(fields, key)
             return [str(one.value) if isinstance(one.value, float) else one.name() for one in entries]
 
         file, sheet = fields["file"], fields["sheet"].name() if "sheet" in fields else None
-        layout = Layout(list(wanted or ()), listed("drop"), missing=listed("missing"), real=listed("real"))
+        layout = Layout(
+            list(wanted or ()),
+            listed("drop"),
+            missing=listed("missing"),
+            real=listed("real"),
+            adjust=listed("adjust"),
+            batch=listed("batch"),
+        )
+        if layout.covariates and self.path[0] == "experiments":
+            raise self.error("experiments are adjusted together; give their tables with --adjust, without a document")
         if hasattr(file.value, "columns"):
             frame, name = file.value, ".".join(map(str, self.path))
         else:

@@ -58,10 +58,12 @@ def _from_text(data: bytes, labels: Collection[str]) -> pd.DataFrame:
         _require_decimal_points([[cell for cell, own in zip(row, is_label) if not own] for row in rows[skipped:]])
     text: dict[Any, Any] = {place: object for place, own in enumerate(is_label) if own or has_commas}
     gaps: dict[Any, Any] = {place: [""] if own else ["", "NA", "NaN", "nan"] for place, own in enumerate(is_label)}
-    try:
+
+    def parsed(in_pieces: bool) -> pd.DataFrame:
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            frame = pd.read_csv(
+            warnings.simplefilter("error", pd.errors.DtypeWarning)
+            return pd.read_csv(
                 io.BytesIO(data),
                 sep=r"\s+" if separator == " " else separator,
                 skiprows=skipped,
@@ -72,9 +74,17 @@ def _from_text(data: bytes, labels: Collection[str]) -> pd.DataFrame:
                 skip_blank_lines=False,
                 keep_default_na=False,
                 na_values=gaps,
-                low_memory=False,
+                low_memory=in_pieces,
                 encoding="utf-8-sig",
             )
+
+    # Pieces need far less memory. But pandas 2 lets a piece start with too long a row, and gives each its own types.
+    sign = separator.encode()
+    try:
+        try:
+            frame = parsed(separator != " " and all(line.count(sign) < len(header) for line in io.BytesIO(data)))
+        except pd.errors.DtypeWarning:
+            frame = parsed(False)
     except UnicodeDecodeError:
         raise not_text from None
     except (ValueError, pd.errors.ParserWarning) as error:
@@ -109,7 +119,7 @@ def _require_whole_rows(data: bytes, separator: str, skipped: int, width: int) -
 
 def _named(frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     """The rows under a header, without empty rows and the rows' names."""
-    frame = frame.dropna(how="all")
+    frame = frame if frame.iloc[:, -1].notna().all() else frame.dropna(how="all")
     start = next((place for place, title in enumerate(header) if title or frame[place].notna().any()), 0)
     for place, title in enumerate(header):
         if not title and (cells := frame[place].dropna()).size and (place > start or not _are_row_names(cells)):

@@ -2,54 +2,27 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from causalsat.data.simulation import ENVIRONMENT, INTERVENED
+from causalsat.data.adjusting import adjusted_to_controls, adjusted_within
 from causalsat.data.study import Study
 from causalsat.data.table import Table, with_shared_codes
-from causalsat.formats.cells import MISSING
-from causalsat.formats.columns import Declared, label, labels_of, measurements
+from causalsat.formats.columns import NO_VARIABLE, label
+from causalsat.formats.identifiers import numbering
 from causalsat.formats.loading import in_file
+from causalsat.formats.table_layout import Frames, Layout, chosen, settled
+from causalsat.formats.table_parts import Part, parts_of, with_labels_as_targets, with_measured_targets
+from causalsat.formats.targets import near_miss
 from causalsat.linear.evidence import Experiment, Experiments
 from causalsat.measurement.model import require_few_observed
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.values.errors import InputError
 from causalsat.values.names import Names, in_natural_order, require_distinct, require_known
 from causalsat_encodings.bitsets import bitset_of
-
-NO_TARGET = {"wildtype", "wt", "control", "passive", "observational", *MISSING}
-MAX_ENVIRONMENTS = 1000
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`by` is the column that names environments. `target_column` and `intervened` name each one's targets."""
-
-    columns: Sequence[str] = ()
-    drop: Sequence[str] = ()
-    by: str | None = None
-    target_column: str | None = None
-    intervened: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    family: str | None = None
-    missing: Sequence[str | float] = ()
-    real: Sequence[str | float] = ()
-    sheet: str | None = None
-
-    @property
-    def labels(self) -> Names:
-        """The titles of the columns that may hold labels."""
-        return self.by or ENVIRONMENT, self.target_column or INTERVENED
-
-    @property
-    def declared(self) -> Declared:
-        return Declared(self.missing, self.real)
 
 
 def _tidied(frame: pd.DataFrame, name: str, labels: Collection[str]) -> pd.DataFrame:
@@ -71,12 +44,24 @@ def _tidied(frame: pd.DataFrame, name: str, labels: Collection[str]) -> pd.DataF
     return frame.iloc[np.delete(np.arange(len(frame)), empty)] if len(empty) else frame
 
 
-def _chosen(frame: pd.DataFrame, name: str, layout: Layout, leaving: Collection[str] = ()) -> Table:
-    """Of the wanted columns, those that it has; and any that differ from one only in letter case, to be reported."""
-    wanted = {column.casefold() for column in layout.columns}
-    kept = (title for title in frame.columns if title not in leaving and title not in layout.drop)
-    columns = in_natural_order(title for title in kept if not wanted or title.casefold() in wanted)
-    return measurements(frame[list(columns)], name, layout.declared)
+def _identifiers(
+    tables: Sequence[Table], texts: Sequence[str], layout: Layout, targets: Collection[str] = ()
+) -> tuple[list[str], list[str]]:
+    """The columns of numbers to leave out, and notes on them and on the `texts` that were left out."""
+    numbers, series = ([], []) if layout.columns else numbering(tables, {*layout.covariates, *targets})
+    return numbers, [
+        *(f"the column {x} only tells the rows apart, so it was left out; --columns keeps it" for x in numbers),
+        *(f"the column {x} holds names of rows, so it was left out" for x in texts),
+        *(
+            f"the column {x} counts up like a row number, but was kept as a series; --drop leaves it out"
+            for x in series
+        ),
+    ]
+
+
+def _adjustment_notes(layout: Layout) -> list[str]:
+    terms = [f"the batches of {x}" if x in layout.batch else f"{x} as a number" for x in layout.covariates]
+    return [f"adjusted for {', '.join(terms)}"] * bool(terms)
 
 
 def table_of(frame: pd.DataFrame, name: str, layout: Layout) -> Table:
@@ -84,84 +69,83 @@ def table_of(frame: pd.DataFrame, name: str, layout: Layout) -> Table:
     frame = _tidied(frame, name, layout.labels)
     with in_file(name):
         require_known("column", [*layout.drop, *layout.declared.columns], list(frame.columns))
-        for title in frame.columns.difference([*layout.columns, *layout.drop]):
+        for title in frame.columns.difference([*layout.columns, *layout.drop, *layout.covariates]):
             if title.casefold() in layout.labels and len(set(map(label, frame[title].unique()))) > 1:
                 raise InputError(
                     f"the column {title!r} has several labels, but `data` is one environment; "
                     f"split the file, or pool its rows with `data: {{file: ..., drop: [{title}]}}`"
                 )
-    return _chosen(frame, name, layout)
+    layout, texts = settled([(name, frame)], layout)
+    table = chosen(frame, name, layout, texts)
+    numbers, notes = _identifiers([table], texts, layout)
+    table = table.without(numbers).noting(*(f"{name}: {note}" for note in [*notes, *_adjustment_notes(layout)]))
+    return adjusted_within(table, layout.covariates) if layout.covariates else table
 
 
-def _targets(text: str, columns: Sequence[str]) -> Names:
-    if text not in columns and text.casefold() in NO_TARGET:
-        return ()
-    return (text,) if text in columns else tuple(part.strip() for part in re.split(r" \+ |[,;+]", text))
+def _unremarked(tables: Sequence[Table], notes: Sequence[str]) -> tuple[list[Table], tuple[str, ...]]:
+    """The tables' remarks join the notes of the study."""
+    remarks = (remark for table in tables for remark in table.remarks)
+    return [replace(table, remarks=()) for table in tables], (*notes, *remarks)
 
 
-def _split(frame: pd.DataFrame, name: str, layout: Layout) -> Iterator[tuple[Table, Names | None]]:
-    """Each environment, with its targets if a column gives them."""
-    usual = {title.casefold(): title for title in frame.columns}
-    by, targets = layout.by or usual.get(ENVIRONMENT), layout.target_column or usual.get(INTERVENED)
-    keys = list(dict.fromkeys(filter(None, (by, targets))))
-    with in_file(name):
-        require_known("column", keys, list(frame.columns))
-    whole = _chosen(frame, name, layout, leaving=keys)
-    if not keys:
-        yield whole, None
-        return
-    with in_file(name):
-        labels = pd.DataFrame({key: labels_of(frame[key], whole.columns, layout.declared) for key in keys})
-        if by and by != targets and (unnamed := (labels[by] == "").to_numpy()).any():
-            raise InputError(f"row {frame.index[unnamed][0]}: the column {by!r} is empty")
-        if (groups := labels.groupby(keys)).ngroups > MAX_ENVIRONMENTS:
-            raise InputError(f"the column {keys[0]!r} names more than the limit of {MAX_ENVIRONMENTS:,} environments")
-    repeated = Counter(key[0] for key, _ in groups)
-    for key, rows in groups:
-        title = " ".join(map(str, key if repeated[key[0]] > 1 else key[:1])).strip() or "passive"
-        table = replace(whole, name=title, values=whole.values[:, rows.index])
-        if table.columns and table.rows == 1 and np.isnan(table.values).all():
-            raise InputError(f"{name}, row {frame.index[rows.index[0]]}: {title[:60]!r} has no values; remove it")
-        yield table, _targets(str(key[-1]), whole.columns) if targets else None
+def _families(tables: Sequence[Table], variables: Names, layout: Layout, notes: Sequence[str]) -> Study:
+    adjusted = [adjusted_within(table, layout.covariates) for table in tables] if layout.covariates else tables
+    tables, notes = _unremarked(adjusted, notes)
+    return Study(WeightedFamilies(variables, (), notes=notes), tuple((table.name, table) for table in tables))
 
 
-def study_of(frames: Sequence[tuple[str, pd.DataFrame]], layout: Layout) -> Study:
+def _experiments(parts: Sequence[Part], variables: Names, layout: Layout, notes: Sequence[str]) -> Study:
+    parts, set_aside = with_measured_targets(parts, variables, layout)
+    tables = with_shared_codes([part.table for part in parts])
+    for part, table in zip(parts, tables):
+        if column := min(table.nominal.difference(layout.covariates), default=None):
+            raise InputError(
+                f"{part.source}: the column {column!r} holds {len(table.categories[column])} categories, "
+                f"so it cannot be a variable of a linear model; {NO_VARIABLE}"
+            )
+    if layout.covariates:
+        tables = adjusted_to_controls(tables, [not part.targets for part in parts], layout.covariates)
+        if (treated := [one for part, one in zip(parts, tables) if part.targets]) and not any(t.rows for t in treated):
+            raise InputError(f"no row of an experiment can be adjusted: {treated[0].remarks[-1]}")
+    tables, notes = _unremarked(tables, [*notes, *set_aside])
+    bit, experiments = {x: i for i, x in enumerate(variables)}, []
+    for part, table in zip(parts, tables):
+        intervened, filled = (bitset_of(bit[x] for x in own) for own in (part.targets or (), table.filled))
+        if table.rows:
+            experiments.append(
+                (Experiment(False, intervened, filled & ~intervened, table.name), table.taking(table.filled))
+            )
+    return Study(Experiments(variables, (), notes=notes), tuple(experiments))
+
+
+def study_of(frames: Frames, layout: Layout) -> Study:
     """Experiments if any target is named, and otherwise environments of a measurement model."""
     frames = [(source, _tidied(frame, source, layout.labels)) for source, frame in frames]
     titles = dict.fromkeys(title for _, frame in frames for title in frame.columns)
     require_known("column", [*layout.columns, *layout.drop, *layout.declared.columns], titles)
-    parts = [(source, *part) for source, frame in frames for part in _split(frame, source, layout)]
-    stems = Counter(Path(source).name for source, _ in frames)
-    tables: list[Table] = []
-    named: dict[str, list[int]] = defaultdict(list)
-    for source, table, _ in parts:
-        short = Path(source).name if stems[Path(source).name] == 1 else source
-        title = short if table.name == source else table.name if len(frames) == 1 else f"{short}: {table.name}"
-        for name in {title, table.name, *([Path(source).stem] if table.name == source else [])}:
-            named[name].append(len(tables))
-        tables.append(replace(table, name=title))
-    require_distinct("table", [table.name for table in tables])
-    targets = {k: own for k, (_, _, own) in enumerate(parts) if own is not None}
-    for key, own in layout.intervened.items():
-        require_known("table", [name := label(key)], sorted(named))
-        if len(meant := [k for k in named[name] if tables[k].name == name] or named[name]) > 1:
-            raise InputError(f"{name!r} may mean {tables[meant[0]].name!r} or {tables[meant[1]].name!r}; name it so")
-        targets[meant[0]] = (own,) if isinstance(own, str) else tuple(own)
-    filled_somewhere = {x for table in tables for x, own in zip(table.columns, table.values) if not np.isnan(own).all()}
-    variables = in_natural_order(filled_somewhere.union(*targets.values()) & {x for one in tables for x in one.columns})
-    empty = sorted({x for table in tables for x in table.columns} - set(variables))
-    notes = tuple(f"the column {x} is empty, so it was left out" for x in empty)
+    layout, texts = settled(frames, layout)
+    parts, notes = parts_of(frames, layout, texts), _adjustment_notes(layout)
+    has_targets = bool(layout.intervened) or any(layout.keys(frame)[1] for _, frame in frames)
+    columns = {x for part in parts for x in part.table.columns}.difference(layout.covariates)
+    if layout.control:
+        parts = with_labels_as_targets(parts, titles, layout)
+    targets = {x for part in parts for x in part.targets or ()}
+    if layout.control and not has_targets:
+        has_targets = not targets or bool(targets & columns) or any(near_miss(x, columns) for x in targets)
+    is_linear = layout.family == "linear" if layout.family else has_targets
+    if layout.control and not is_linear:
+        notes.append("the labels were taken for environments of a measurement model, so --control was not needed")
+    numbers, on_identifiers = _identifiers([part.table for part in parts], texts, layout, targets)
+    parts = [replace(part, table=part.table.without(numbers)) for part in parts]
+    columns -= set(numbers)
+    variables = in_natural_order(columns & targets.union(*(part.table.filled for part in parts)))
+    notes += [
+        *on_identifiers,
+        *(f"the column {x} is empty, so it was left out" for x in sorted(columns - {*variables})),
+    ]
     require_few_observed(len(variables))
     if not variables:
         raise InputError("the tables have no column to test")
-    if (layout.family or ("linear" if targets else "measurement")) == "measurement":
-        return Study(WeightedFamilies(variables, (), notes=notes), tuple((table.name, table) for table in tables))
-    experiments = []
-    for k, table in enumerate(with_shared_codes(tables)):
-        with in_file(parts[k][0]):
-            require_known("target", targets.get(k, ()), variables)
-        intervened = bitset_of(map(variables.index, targets.get(k, ())))
-        filled = bitset_of(variables.index(x) for x, own in zip(table.columns, table.values) if not np.isnan(own).all())
-        table = table.taking([x for x in table.columns if x in variables and filled >> variables.index(x) & 1])
-        experiments.append((Experiment(False, intervened, filled & ~intervened, table.name), table))
-    return Study(Experiments(variables, (), notes=notes), tuple(experiments))
+    if is_linear:
+        return _experiments(parts, variables, layout, notes)
+    return _families([part.table for part in parts], variables, layout, notes)

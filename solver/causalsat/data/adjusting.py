@@ -1,0 +1,165 @@
+"""Tables with the linear effects of batches and covariates taken out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causalsat.data.table import Floats, Table, listing
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names, plural
+
+ROWS_PER_TERM = 10  # the tests of an environment count its rows, and not what the regression has used up
+FEW_VALUES = 20
+_TOLERANCE = 1e-10
+
+
+class _Design:
+    """The design of a regression on some rows, with a term in each row of the matrix."""
+
+    def __init__(self, terms: Floats) -> None:
+        varies = np.ptp(terms, axis=1, keepdims=True) > 0
+        self.mean = np.where(varies, terms.mean(axis=1, keepdims=True), terms[:, :1])
+        self.scale = np.where(varies, terms.std(axis=1, keepdims=True), np.where(self.mean, abs(self.mean), 1))
+        self.own = self.centred(terms)
+        sizes, axes = np.linalg.eigh(self.own @ self.own.T)
+        spanned = sizes > _TOLERANCE * terms.shape[1]
+        self.rank, self.unspanned = int(spanned.sum()), axes[:, ~spanned]
+        self.inverse = axes[:, spanned] / sizes[spanned] @ axes[:, spanned].T
+
+    def centred(self, terms: Floats) -> Floats:
+        return np.asarray((terms - self.mean) / self.scale)
+
+    def reaches(self, terms: Floats) -> NDArray[np.bool_]:
+        """Whether the regression determines the fitted value of each of these rows."""
+        return np.asarray((abs(self.unspanned.T @ self.centred(terms)) < _TOLERANCE**0.5 * 10).all(axis=0))
+
+    def slopes(self, values: Floats) -> Floats:
+        return np.asarray((values - values[:, :1]) @ self.own.T @ self.inverse)  # exactly 0 for a constant
+
+    def leverage(self, terms: Floats) -> float:
+        mean = self.centred(terms).mean(axis=1)
+        return float(mean @ self.inverse @ mean)
+
+
+def _terms(table: Table, covariates: Names) -> Floats:
+    """A row for each number, and an indicator for each batch."""
+    return np.vstack(
+        [
+            table[x] == np.arange(len(table.categories[x]))[:, None] if x in table.categories else table[x]
+            for x in covariates
+        ],
+        dtype=float,
+    )
+
+
+class _Regression:
+    """Of each variable on the covariates, in those rows of some tables that have its value."""
+
+    def __init__(self, tables: Sequence[Table], covariates: Names) -> None:
+        self.covariates, terms = covariates, np.hstack([_terms(table, covariates) for table in tables])
+        self.design = _Design(terms)
+        alike: dict[bytes, dict[str, Floats]] = defaultdict(dict)  # those with the same gaps share a design
+        for x in dict.fromkeys(x for table in tables for x in table.columns if x not in covariates):
+            values = np.hstack([table[x] if x in table.columns else np.full(table.rows, np.nan) for table in tables])
+            if (filled := ~np.isnan(values)).any():
+                alike[filled.tobytes()][x] = values[filled]
+        self.fits = []
+        for rows, own in alike.items():
+            filled = np.frombuffer(rows, bool)
+            design = self.design if filled.all() else _Design(terms[:, filled])
+            if not design.rank or filled.sum() > design.rank + 1:
+                self.fits.append((design, tuple(own), design.slopes(np.array(list(own.values())))))
+
+    def removed_from(self, table: Table) -> Table:
+        """Its variables less their fitted deviations. A value whose deviation is not determined becomes missing."""
+        terms, table = _terms(table, self.covariates), table.without(self.covariates)
+        values, place = np.full_like(table.values, np.nan), {x: i for i, x in enumerate(table.columns)}
+        for design, names, slopes in self.fits:
+            deviations = slopes[[x in place for x in names]] @ design.centred(terms)
+            own = [place[x] for x in names if x in place]
+            values[own] = np.where(design.reaches(terms), table.values[own] - deviations, np.nan)
+        lost = np.count_nonzero(np.isnan(values) & ~np.isnan(table.values), axis=1)
+        table = replace(table, values=values)
+        if lost.any():
+            names = tuple(x for x, count in zip(table.columns, lost) if count)
+            return table.noting(
+                f"{plural(int(lost.sum()), 'value')} of {listing(names)} in {table.name} could not be adjusted, "
+                "for want of values to fit on, and counted as missing"
+            )
+        return table
+
+
+def _complete(table: Table, covariates: Names) -> Table:
+    gaps = np.isnan(table.taking(covariates).values)
+    if not gaps.any():
+        return table
+    names = [x for x, own in zip(covariates, gaps) if own.any()]
+    return table.setting_aside(np.asarray(gaps.any(axis=0)), f"for want of a value of {listing(names)}")
+
+
+def _within_reach(table: Table, controls: Sequence[Table], regression: _Regression) -> Table:
+    if not (beyond := ~regression.design.reaches(_terms(table, regression.covariates))).any():
+        return table
+    batches = [
+        f"{x} {table.categories[x][int(code)]}"
+        for x in regression.covariates
+        if x in table.categories
+        for code in np.setdiff1d(table[x], np.hstack([one[x] for one in controls]))
+    ]
+    lacking = listing(batches) or f"such values of {listing(regression.covariates)}"
+    return table.setting_aside(beyond, f"since no control has {lacking}")
+
+
+def adjusted_to_controls(tables: Sequence[Table], is_control: Sequence[bool], covariates: Names) -> list[Table]:
+    """Each variable is fitted on the covariates in the controls alone, and its fitted deviation taken from all rows.
+
+    That keeps every equation that an experiment spares, whatever it does to its targets, provided that they are
+    adjusted too. Rows that cannot be adjusted are set aside, so a table may be left with none.
+    """
+    tables = [_complete(table, covariates) for table in tables]
+    if not (controls := [table for table, own in zip(tables, is_control) if own and table.rows]):
+        raise InputError(f"adjusting needs control rows with values of {listing(covariates)}; --control names them")
+    regression = _Regression(controls, covariates)
+    if (rows := sum(table.rows for table in controls)) <= regression.design.rank + 1:
+        raise InputError(f"too few rows to adjust for {listing(covariates)}: the controls have {rows:,}")
+
+    def adjusted(table: Table, is_control: bool) -> Table:
+        if not is_control and (table := _within_reach(table, controls, regression)).rows:
+            table = replace(table, leverage=regression.design.leverage(_terms(table, covariates)))
+        return regression.removed_from(table)
+
+    return list(map(adjusted, tables, is_control))
+
+
+def _without_ties(table: Table, covariates: Names) -> Table:
+    """Seeded noise of half a step on the variables with few values, such as ratings.
+
+    Among tied values, residuals stand in the order of the covariates, so a rank test would find any two dependent.
+    """
+    rng, values, blurred = np.random.default_rng(0), table.values.copy(), []
+    for x, own in zip(table.columns, values):
+        if x not in covariates and 1 < len(steps := np.unique(own[~np.isnan(own)])) <= min(FEW_VALUES, table.rows / 2):
+            own += rng.normal(0, np.median(np.diff(steps)) / 2, table.rows)
+            blurred.append(x)
+    note = f"before adjusting, noise of half a step broke the ties of {listing(blurred)} in {table.name}"
+    return replace(table, values=values).noting(note) if blurred else table
+
+
+def adjusted_within(table: Table, covariates: Names) -> Table:
+    """The residuals of one environment, about its own means."""
+    if nominal := sorted(table.nominal.difference(covariates)):
+        raise InputError(f"the column {nominal[0]!r} holds categories, which cannot be adjusted; --drop leaves it out")
+    if not (table := _complete(table, covariates)).rows:
+        raise InputError(f"no row of {table.name} has values of {listing(covariates)}")
+    table = _without_ties(table, covariates)
+    regression = _Regression([table], covariates)
+    if table.rows < (least := ROWS_PER_TERM * regression.design.rank):
+        raise InputError(
+            f"too few rows to adjust for {listing(covariates)}: {table.name} has {table.rows:,}, and needs {least:,}"
+        )
+    return regression.removed_from(table)
