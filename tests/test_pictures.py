@@ -126,6 +126,13 @@ def test_causes_stand_above_and_no_edge_passes_behind_a_node(size, seed):
         assert len({round(height[x]) for x in loop}) <= (len(loop) + 2) // 3
 
 
+def test_a_loop_with_labelled_edges_side_by_side():
+    arrows = [finding(*pair, -0.5) for pair in ("ac", "cd", "da")] + [finding("a", "d", status="open")]
+    confounded = [finding(*pair, 0.3, "bidirected") for pair in ("ab", "ac", "cd")]
+    scene = scene_of_findings("abcd", [*arrows, *confounded, finding("d", "b", None, "bidirected", "open")])
+    assert edges_through_nodes(scene) == []
+
+
 def test_a_negative_effect_has_a_bar_and_its_size():
     findings = [finding("a", "b", -0.512), finding("b", "c", 12.34), finding("a", "c", -0.1, status="open")]
     scene = scene_of_findings("abc", findings)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from causalsat.data.table import Floats, Table
 from causalsat.formats.columns import MAX_CATEGORIES, has_unit, holds_text, label
@@ -41,6 +40,8 @@ def _runs(parts: Sequence[Floats]) -> bool:
 
 def _has_trend(counter: str, variables: Collection[str], tables: Sequence[Table]) -> bool:
     """Whether some variable is correlated with the counter within the tables."""
+    from scipy.special import stdtr
+
     for x in variables:
         products, freedom = np.zeros((2, 2)), -1
         for table in (one for one in tables if x in one.columns and counter in one.columns):

@@ -86,7 +86,10 @@ def _source(panel: Panel) -> Iterator[str]:
     for k, link in enumerate(panel.links):
         weight = 4 if link.style != OPEN and link.mark != "<->" else 1
         text = f", label={label(f' {link.label} ')}" * bool(link.label)
-        backwards = bool(levels) and levels[link.u] > levels[link.v]  # no edge may point against the layers
+        if levels and levels[link.u] == levels[link.v]:
+            text = ", minlen=2"  # dot can crash on labels within a layer, so it only leaves room for them
+        # No edge may point against the layers, or close a cycle within one.
+        backwards = bool(levels) and (levels[link.u], index[link.u]) > (levels[link.v], index[link.v])
         u, v = (link.v, link.u) if backwards else (link.u, link.v)
         yield f'n{index[u]} -> n{index[v]} [id="{k}", {heads(link, backwards)}, weight={weight}{text}];'
     yield "}"
@@ -144,12 +147,12 @@ def _reroute(panel: Panel, nodes: dict[int, Any], edges: list[Any], tick: Tick) 
         astray[edge["id"]].update(pos=edge["pos"], lp=None)
 
 
-def _move_labels(nodes: dict[int, Any], edges: list[Any], tick: Tick) -> None:
-    """dot lets lines run through labels, where they hide a minus sign."""
+def _place_labels(panel: Panel, nodes: dict[int, Any], edges: list[Any], tick: Tick) -> None:
+    """dot lets lines run through labels, where they hide a minus sign, and some have no place yet."""
     curves, boxes = [along(_route(edge)[0]) for edge in edges], list(map(_box, nodes.values()))
     lines = np.hstack([[], *curves])
     for edge, own in ticking(zip(edges, curves), tick):
-        if text := edge.get("label", "").strip():
+        if text := panel.links[int(edge["id"])].label:
             size = complex(6 * len(text) + 1, 10)
             at = label_place(size, _point(edge["lp"]) if edge.get("lp") else None, own, lines, boxes)
             edge["lp"] = f"{at.real},{at.imag}"
@@ -163,7 +166,7 @@ def _laid_out(panel: Panel, tick: Tick) -> tuple[Any, Point, Point]:
     if panel.ordered:
         nodes = {one["_gvid"]: one for one in result["objects"] if "pos" in one}
         _reroute(panel, nodes, result["edges"], tick)
-        _move_labels(nodes, result["edges"], tick)
+        _place_labels(panel, nodes, result["edges"], tick)
     left, bottom, right, top = map(float, result["bb"].split(","))
     return result, complex(left, top), complex(right - left, top - bottom)
 
