@@ -126,6 +126,11 @@ def test_causes_stand_above_and_no_edge_passes_behind_a_node(size, seed):
         assert len({round(height[x]) for x in loop}) <= (len(loop) + 2) // 3
 
 
+@pytest.mark.parametrize(("size", "seed"), [(5, 10), (8, 36), (35, 6)])
+def test_edges_that_dot_leads_through_a_node(size, seed):
+    assert edges_through_nodes(scene_of_findings(*random_findings(size, seed))) == []
+
+
 def test_a_loop_with_labelled_edges_side_by_side():
     arrows = [finding(*pair, -0.5) for pair in ("ac", "cd", "da")] + [finding("a", "d", status="open")]
     confounded = [finding(*pair, 0.3, "bidirected") for pair in ("ab", "ac", "cd")]
