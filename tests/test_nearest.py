@@ -1,5 +1,6 @@
 """The nearest fit, against brute force."""
 
+import json
 import random
 from itertools import combinations, product
 
@@ -69,10 +70,15 @@ def test_the_optimum_is_clingos(size, seed, cost):
     assert (answer.cost, answer.optimal) == (cost, True)
 
 
-def test_a_fit_that_is_not_proved_says_so():
-    answer = causalsat.solve(noisy(random.Random(1), 7), effort=0.01)
-    assert (answer.verdict, answer.optimal, "--effort" in answer.stopped) == ("unknown", False, True)
-    assert answer.cost >= 17004
+def test_nothing_is_settled_by_a_graph_that_is_not_proved_the_best(run, saved):
+    document = noisy(random.Random(1), 7)
+    a, b, *_ = document["variables"]
+    document["require"] = [[a, b]]
+    code, out, _ = run("solve", saved(json.dumps(document)), "--effort", 0.01, "--json")
+    found = json.loads(out)
+    assert (code, found["verdict"], found["optimal"], found["stopped"]) == (0, "ambiguous", False, None)
+    assert [(one["from"], one["to"]) for one in found["edges"] if one["status"] != "open"] == [(a, b)]
+    assert found["cost"] >= 17004
 
 
 def distance(family, environments, complete):
@@ -126,6 +132,13 @@ def test_other_assumptions_hold_of_the_best_fit(seed):
     answer = causalsat.solve(weighted(rng, list("abcde"), 3), assume=assume, max_latents=3)
     assert answer.optimal
     assert all(causalsat.check(model).properties[name] for model in answer.models)
+
+
+def test_no_latent_is_settled_by_a_fit_that_is_not_proved_the_best():
+    answer = causalsat.solve(weighted(random.Random(0), list("abcdefgh"), 3), effort=0.001)
+    assert (answer.verdict, answer.optimal, answer.stopped) == ("ambiguous", False, None)
+    assert {one.status for one in answer.latents} | {one.adjacent for one in answer.links} == {"open"}
+    assert "--effort 10" in str(answer)
 
 
 def test_a_stray_edge_gets_no_latent_of_its_own():

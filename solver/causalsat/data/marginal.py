@@ -1,4 +1,4 @@
-"""Tests of dependence between each two columns. Each gives a matrix of p-values, with NaN where it has no answer.
+"""Tests of dependence between each two columns.
 
 The default uses only ranks. It joins a rank correlation, which sees monotone dependence, with a chi-square test on rank
 bins, which sees the rest. The bins are finer in the tails, where nonlinear effects show most.
@@ -7,19 +7,35 @@ bins, which sees the rest. The bins are finer in the tails, where nonlinear effe
 from collections.abc import Callable, Iterator
 from itertools import combinations
 from math import sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from causalsat.data.table import Floats, Table
+from causalsat.data.testing import checked_p
 from causalsat_encodings.circuit import Tick
 
 LEAST_ROWS = 5
 LEAST_EXPECTED = 5
+ROWS_FOR_THREE_BINS = 72
 ROWS_AT_ONCE = 4096
 COLUMNS_AT_ONCE = 256
 Test = Callable[[Floats, Floats, Floats], float]  # x, y, and the given variables as columns
+
+
+class PairTests(NamedTuple):
+    """Symmetric matrices of p-values, of rank correlations, and of the rows that have both columns.
+
+    The first two are NaN where there is no answer. A test is `thorough` if it could see a dependence that is not
+    monotone.
+    """
+
+    p: Floats
+    correlation: Floats
+    rows: Floats
+    thorough: NDArray[np.bool_]
 
 
 def _quantiles(rows: int) -> list[float]:
@@ -86,13 +102,14 @@ def _correlations(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np
     )
 
 
-def _block(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8], ...], tick: Tick) -> Floats:
+def _block(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8], ...], tick: Tick) -> PairTests:
     counts = _counts(bins[0], bins[1], tick)
     rows, across, down = counts.sum(axis=(2, 3)), counts.sum(axis=3), counts.sum(axis=2)
     expected = across[..., None] * down[..., None, :] / rows[..., None, None]
     freedom = np.maximum((across > 0).sum(axis=2) - 1, 0) * np.maximum((down > 0).sum(axis=2) - 1, 0)
     binned = chdtrc(freedom, np.nansum((counts - expected) ** 2 / expected, axis=(2, 3)))
-    monotone = chdtrc(1, (rows - 1) * _correlations(ranks, bins, rows) ** 2)
+    correlation = _correlations(ranks, bins, rows)
+    monotone = chdtrc(1, (rows - 1) * correlation**2)
     sparse = (freedom == 0) | (
         np.where(expected > 0, expected, np.inf).min(axis=(2, 3)) < LEAST_EXPECTED / np.minimum(freedom, 2)
     )
@@ -108,25 +125,24 @@ def _block(ranks: tuple[NDArray[np.float32], ...], bins: tuple[NDArray[np.int8],
 
         shared, null = counts[exact][:, 0, 0], hypergeom(rows[exact], across[exact][:, 0], down[exact][:, 0])
         found[exact] = np.minimum(1, 2 * np.minimum(null.cdf(shared), null.sf(shared - 1)))
-    return np.where(rows >= LEAST_ROWS, found, np.nan)
+    thorough = binary | ((rows >= ROWS_FOR_THREE_BINS) & (~sparse | (freedom == 1)))
+    return PairTests(np.where(rows >= LEAST_ROWS, found, np.nan), correlation, rows, thorough)
 
 
-def rank_test(table: Table, tick: Tick) -> Floats:
+def rank_test(table: Table, tick: Tick) -> PairTests:
     size = len(table.columns)
     ranks, bins = np.empty(table.values.shape, np.float32), np.empty(table.values.shape, np.int8)
     for i, column in enumerate(table.values):
         tick()
         ranks[i], bins[i] = _ranked(column)
-    found, parts = (
-        np.full((size, size), np.nan),
-        [slice(i, i + COLUMNS_AT_ONCE) for i in range(0, size, COLUMNS_AT_ONCE)],
-    )
+    found, parts = np.zeros((4, size, size)), [slice(i, i + COLUMNS_AT_ONCE) for i in range(0, size, COLUMNS_AT_ONCE)]
     with np.errstate(divide="ignore", invalid="ignore"):
         for i, a in enumerate(parts):
             for b in parts[i:]:
                 left = bins[a]
-                found[a, b] = _block((ranks[a], ranks[b]), (left, left if a == b else bins[b]), tick)
-    return found
+                found[:, a, b] = _block((ranks[a], ranks[b]), (left, left if a == b else bins[b]), tick)
+    p, correlation, rows, thorough = np.triu(found) + np.triu(found, 1).transpose(0, 2, 1)
+    return PairTests(p, correlation, rows, thorough > 0)
 
 
 def complete_pairs(table: Table) -> Iterator[tuple[int, int, Floats, Floats]]:
@@ -141,7 +157,8 @@ def pair_by_pair(table: Table, test: Test, tick: Tick) -> Floats:
     found = np.full((len(table.columns),) * 2, np.nan)
     for i, j, x, y in complete_pairs(table):
         tick()
-        found[i, j] = test(x, y, np.empty((len(x), 0)))
+        value = test(x, y, np.empty((len(x), 0)))
+        found[i, j] = found[j, i] = value if np.isnan(value) else checked_p(value)
     return found
 
 
@@ -151,3 +168,9 @@ def chatterjee(x: Floats, y: Floats, given: Floats) -> float:
 
     order = np.lexsort((y, x))[np.random.default_rng(0).permutation(len(x))]
     return min(1.0, 2 * min(float(chatterjeexi(a[order], b[order]).pvalue) for a, b in ((x, y), (y, x))))
+
+
+def pair_tests(table: Table, test: Any, tick: Tick) -> PairTests:
+    """The p-values are those of the test that is named or given. Sizes always come from the ranks."""
+    ranked, test = rank_test(table, tick), chatterjee if test == "chatterjee" else test
+    return ranked._replace(p=pair_by_pair(table, test, tick)) if callable(test) else ranked

@@ -53,9 +53,13 @@ def holm_threshold(values: Iterable[float], level: float) -> float:
     return level / left
 
 
-def weighed(value: float, threshold: float) -> tuple[bool, Fraction]:
-    """Whether a p-value shows dependence, and its logarithmic distance from the threshold."""
+def checked_p(value: float) -> float:
     if not 0 <= value <= 1:
         raise InputError(f"a test must return a p-value from 0 to 1, not {value!r}")
-    distance = abs(log(max(value, 1e-300) / threshold))
+    return value
+
+
+def weighed(value: float, threshold: float) -> tuple[bool, Fraction]:
+    """Whether a p-value shows dependence, and its logarithmic distance from the threshold."""
+    distance = abs(log(max(checked_p(value), 1e-300) / threshold))
     return value <= threshold, Fraction(max(1, round(10 * min(distance, MAX_WEIGHT))), 10)

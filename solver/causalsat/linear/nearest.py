@@ -250,8 +250,14 @@ def best_graph(evidence: Experiments, budget: Budget, effort: float) -> MixedGra
     return fitting.costs.graph(fitting.state) if fitting.cost < inf else None
 
 
+def _from_hard_evidence(evidence: Experiments, budget: Budget) -> LinearAnswer:
+    soft = [(k, s) for k, one in enumerate(evidence.experiments) for s in one.statements if s.weight != HARD]
+    return solve(_kept(evidence, soft), budget, limit=0, count=False, graphs_only=True)
+
+
 def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool) -> NearestGraphs:
-    """If the optimum is not proved, `best` describes the graphs that overrule no more than the best one found."""
+    """If the optimum is not proved, `best` lists the graphs that overrule no more than the best one found, and its
+    statuses rest on the hard evidence alone."""
     fitting, optimum, searched = None, None, False
     with budget.guard():
         fitting = _Fitting(evidence, budget)
@@ -261,9 +267,7 @@ def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int 
             fitting.find_rivals(effort)
             optimum = fitting.prove(effort)
     if not fitting or fitting.cost == inf:
-        soft = [(k, s) for k, one in enumerate(evidence.experiments) for s in one.statements if s.weight != HARD]
-        hard = solve(_kept(evidence, soft), budget, limit=0, count=False, graphs_only=True)
-        return NearestGraphs(None, Fraction(0), (), searched, hard, {})
+        return NearestGraphs(None, Fraction(0), (), searched, _from_hard_evidence(evidence, budget), {})
     overruled, graph = fitting.costs.overruled(fitting.state), fitting.costs.graph(fitting.state)
     margins = fitting.margins(effort if optimum else 0)
     if optimum:
@@ -273,7 +277,10 @@ def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int 
         best = solve(_kept(evidence, overruled), budget, limit=limit, count=count, graphs_only=True)
     for edge, finding in zip(possible_edges(len(evidence.variables)), best.edges):
         margins |= {edge: Margin(Fraction(0), exact=bool(optimum))} if finding.status == "open" else {}
+    if not (is_optimal := bool(optimum) or not fitting.cost):
+        hard = _from_hard_evidence(evidence, budget)
+        best = replace(best, verdict=hard.verdict, edges=hard.edges)
     model = LinearModel.of(evidence.variables, dict.fromkeys(graph.edges()))
     best = replace(best, models=(model, *(one for one in best.models if one != model))[:limit], trace=None)
     cost = Fraction(int(fitting.cost), fitting.costs.scale.unit)
-    return NearestGraphs(graph, cost, tuple(overruled), bool(optimum) or not cost, best, margins)
+    return NearestGraphs(graph, cost, tuple(overruled), is_optimal, best, margins)

@@ -1,6 +1,6 @@
 """The measurement models that overrule the least weight of statements, with a penalty for each latent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf
@@ -13,7 +13,7 @@ from causalsat.engine.space import ModelClass
 from causalsat.measurement.evidence import CliqueFamilies, Environment
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.searching import Fitter, Sketch
-from causalsat.measurement.solving import MeasurementAnswer, solve
+from causalsat.measurement.solving import Latent, Link, MeasurementAnswer, solve
 from causalsat.measurement.spaces import BASE, BoundedModels, space_for
 from causalsat.measurement.weighted import Pair, WeightedFamilies
 from causalsat.values.errors import confirm
@@ -32,12 +32,15 @@ class NearestModels:
     """`margins` is for the edges of the first model. `bound` is the most latents considered; None means any number."""
 
     best: MeasurementAnswer | None
-    cost: Fraction
     penalty: Fraction
     overruled: tuple[tuple[int, Pair], ...]
     optimal: bool
     bound: int | None
     margins: dict[Edge, Margin]
+
+    @property
+    def cost(self) -> Fraction:
+        return sum((Fraction(pair.weight) for _, pair in self.overruled), Fraction(0))
 
 
 def _family(evidence: WeightedFamilies, environments: list[Environment], latents: int | None) -> CliqueFamilies:
@@ -48,6 +51,16 @@ def thresholded(evidence: WeightedFamilies) -> list[Environment]:
     """The statements taken at face value, and unknown pairs as independent."""
     cliques = ([1 << x | 1 << y for x, y, dependent, _ in one.pairs if dependent] for one in evidence.environments)
     return [Environment(evidence.observed, graph_of(own, len(evidence.observed))) for own in cliques]
+
+
+def overruled(evidence: WeightedFamilies, fitted: list[Environment]) -> tuple[tuple[int, Pair], ...]:
+    """The statements that these graphs break, each with the position of its environment."""
+    return tuple(
+        (e, pair)
+        for e, (one, own) in enumerate(zip(evidence.environments, fitted))
+        for pair in one.pairs
+        if own.graph[pair.x] >> pair.y & 1 != pair.dependent
+    )
 
 
 class _Weighted(BoundedModels):
@@ -84,26 +97,51 @@ class _Weighted(BoundedModels):
         return Sketch.of(self.models_of(assignment).first)
 
 
-class _Fitting:
-    def __init__(self, evidence: WeightedFamilies, budget: Budget) -> None:
+class Fitting:
+    """The best model so far among those with the latents `kept`. If it `is_final`, none may take its place."""
+
+    def __init__(self, evidence: WeightedFamilies, budget: Budget, kept: Sequence[int] = ()) -> None:
         replace(evidence.assumptions, max_latents=1).require_solvable()
         self.evidence, self.budget, self.fitter = evidence, budget, Fitter(evidence, budget)
         self.cost, self.sketch = inf, Sketch((first(len(evidence.observed)),), (0,))
+        self.kept, self.is_final = kept, False
 
-    def _exact_fit(self) -> Iterator[Sketch]:
+    def offer(self, sketch: Sketch) -> bool:
+        """Take it if it is allowed and better."""
+        cost = self.fitter.cost(sketch)
+        if is_better := cost < min(self.cost, self.fitter.scale.hard) and self.fitter.allowed(sketch):
+            self.cost, self.sketch = cost, sketch
+            self.budget.report(f"the best fit so far costs {cost / self.fitter.scale.unit:g}")
+        return is_better
+
+    def _exact_fit(self, graphs: list[Environment]) -> Iterator[Sketch]:
         assumptions = self.evidence.assumptions
         with self.budget.effort(EFFORT / 100):
             if assumptions.properties.get("maximal") and len(self.evidence.observed) <= 60:
-                family = _family(self.evidence, thresholded(self.evidence), assumptions.max_latents)
+                family = _family(self.evidence, graphs, assumptions.max_latents)
                 if found := next(Search(space_for(family, self.budget)).classes(), None):
                     yield Sketch.of(found.first)
 
-    def search_locally(self, effort: float) -> None:
-        starts = [*self._exact_fit(), self.fitter.first_guess(), self.sketch]
-        for cost, sketch in self.fitter.improving(starts, effort):
-            if cost < self.fitter.scale.hard:
-                self.cost, self.sketch = cost, sketch
-                self.budget.report(f"the best fit so far costs {cost / self.fitter.scale.unit:g}")
+    def search_locally(self, effort: float, share: float, readings: Iterable[list[Environment]]) -> None:
+        """It starts from a cover by cliques, and from any model that gives one of these lists of graphs exactly."""
+        single, cover = self.sketch, self.fitter.first_guess(self.kept)
+        self.offer(cover)
+        try:
+            exact = (one for graphs in readings for one in self._exact_fit(graphs))
+            starts = [one for one in (*exact, cover, single) if one.has(self.kept)]
+            for _, sketch in self.fitter.improving(starts, effort, share, self.kept):
+                self.offer(sketch)
+            if self.cost == inf and self.kept:  # the assumptions may forbid them
+                self.kept = ()
+                self.search_locally(effort, share, ())
+        finally:
+            if self.cost == inf:
+                self.offer(single)
+
+    @property
+    def bound(self) -> int:
+        """The most latents that a proof considers."""
+        return int(min(self.most_latents, self.evidence.assumptions.max_latents or len(self.sketch.rows) + 1))
 
     @property
     def most_latents(self) -> float:
@@ -113,10 +151,10 @@ class _Fitting:
             self.cost // self.fitter.penalty if self.fitter.penalty and self.cost < inf else inf,
         )
 
-    def prove(self, bound: int, effort: float) -> Search[MeasurementModel] | None:
-        """The models of least cost."""
+    def prove(self, bound: int, effort: float, room: float) -> Search[MeasurementModel] | None:
+        """The models of least cost. `room` scales the size of the largest problem that is tried."""
         with self.budget.effort(EFFORT * effort):
-            if size_of(bound, self.fitter.size) > MAX_SIZE * effort:
+            if size_of(bound, self.fitter.size) > MAX_SIZE * room:
                 raise TooLargeError
             space = _Weighted(self.fitter, bound)
             search, start = (
@@ -132,11 +170,11 @@ class _Fitting:
             search.require(optimum.attained)
             assignment = search.find()
             assert assignment
-            self.sketch = space.sketch(assignment)
-            confirm(
-                self.fitter.cost(self.sketch) == optimum.cost <= self.cost, "the best model's cost is not the optimum"
-            )
-            self.cost = optimum.cost
+            sketch = space.sketch(assignment)
+            confirm(self.fitter.cost(sketch) == optimum.cost <= self.cost, "the best model's cost is not the optimum")
+            if not sketch.has(self.kept) or (self.is_final and optimum.cost < self.cost):
+                return None
+            self.cost, self.sketch = optimum.cost, sketch
             return search
         return None
 
@@ -156,47 +194,92 @@ class _Fitting:
             if cost < fitter.scale.hard:
                 yield (cause, effect), Margin(Fraction(int(max(0, cost - self.cost)), fitter.scale.unit), exact=False)
 
+    @property
+    def model(self) -> MeasurementModel | None:
+        """The best so far. It need not be maximal."""
+        return self.sketch.model(self.evidence.observed) if self.cost < inf else None
 
-def best_model(evidence: WeightedFamilies, budget: Budget, effort: float) -> MeasurementModel | None:
-    """By local search alone. It need not be maximal."""
-    fitting = _Fitting(evidence, budget)
-    fitting.search_locally(effort)
-    return fitting.sketch.model(evidence.observed) if fitting.cost < inf else None
+    def _alone(self) -> MeasurementAnswer:
+        """The best model so far, with no word on others."""
+        models, assumptions = (self.sketch.model(self.evidence.observed),), self.evidence.assumptions.in_force()
+        return MeasurementAnswer(
+            "unknown", assumptions, None, models, ((0,),), False, None, None, 1, (), (), None, None
+        )
+
+    def described(
+        self,
+        search: Search[MeasurementModel] | None,
+        bound: int | None,
+        effort: float,
+        *,
+        limit: int | None,
+        count: bool,
+    ) -> NearestModels:
+        """The models of a proof's `search`; without one, those with the graphs and the size of the best so far."""
+        evidence, budget, fitter = self.evidence, self.budget, self.fitter
+        if self.cost == inf:
+            return NearestModels(None, Fraction(0), (), bool(search), bound, {})
+        best, latents = self._alone(), len(self.sketch.rows)
+        if (
+            search
+            or evidence.assumptions.properties.get("maximal")
+            or size_of(latents, fitter.size) <= MAX_SIZE * effort
+        ):
+            # Once time is up, a moment more turns the best fit so far into models that meet every assumption.
+            family, left = _family(evidence, fitter.environments(self.sketch), latents), budget.stopped and Budget(0.3)
+            found = solve(family, left or budget, limit=limit, count=count, search=search)
+            best = found if found.at_least else best
+        sketch = Sketch.of(best.models[0]) if best.models else self.sketch
+        margins: dict[Edge, Margin] = {}
+        if best.models and len(sketch.rows) * fitter.size <= 400 * effort:
+            with budget.guard():
+                margins.update(self.margins(best.models[0]))
+        broken = overruled(evidence, fitter.environments(sketch))
+        if search and bound == self.most_latents != evidence.assumptions.max_latents:
+            bound = None
+        best, penalty = replace(best, max_latents=bound, trace=None), len(sketch.rows) * evidence.penalty_per_latent
+        return NearestModels(best, penalty, broken, bool(search), bound, margins)
+
+
+def left_open(best: MeasurementAnswer) -> MeasurementAnswer:
+    """The answer with nothing settled: the latents and links are those of its first model, and all are open."""
+    latents = (Latent(*pair, "open") for model in best.models[:1] for pair in model.children.items())
+    links = (Link(edge, "open", "open", "open") for model in best.models[:1] for edge in model.latent_edges)
+    return replace(best, verdict="ambiguous", latents=tuple(latents), links=tuple(links))
+
+
+def latent_graphs(
+    evidence: WeightedFamilies, apart: Iterable[tuple[int, int]], budget: Budget, effort: float
+) -> MeasurementAnswer | None:
+    """The models in which each variable is the only child of a latent, and no edge joins those that are `apart`.
+
+    The statuses rest on the hard statements alone, and the one model listed fits best. None if the effort runs out.
+    """
+    size = len(evidence.observed)
+    with budget.effort(EFFORT * effort / 20):
+        if size_of(size, size) > MAX_SIZE * effort:
+            raise TooLargeError
+        space = _Weighted(Fitter(evidence, budget), size)
+        search = Search(space)
+        search.require(space.circuit.all(space.has_latent(1 << h) for h in range(size)))
+        for g, h in apart:
+            search.require(-space.circuit.either(space.has_edge(1 << g, 1 << h), space.has_edge(1 << h, 1 << g)))
+        if (optimum := minimise(search, space.prices)) is None:
+            return MeasurementAnswer("inconsistent", {}, size, (), (), True, 0, 0, 0, (), (), None, None)
+        assignment = search.find(optimum.attained)
+        assert assignment
+        best = space.models_of(assignment).first
+        return replace(solve(space.evidence, budget, limit=1, count=False, search=search), models=(best,))
+    return None
 
 
 def nearest(
     evidence: WeightedFamilies, budget: Budget, effort: float, *, limit: int | None, count: bool
 ) -> NearestModels:
-    """If the optimum is not proved, `best` describes the models with the graphs and the size of the best one found."""
-    fitting, search, bound = _Fitting(evidence, budget), None, evidence.assumptions.max_latents
+    """If the optimum is not proved, every status is open."""
+    fitting, search, bound = Fitting(evidence, budget), None, evidence.assumptions.max_latents
     with budget.guard():
-        fitting.search_locally(effort)
-        bound = int(min(fitting.most_latents, bound or len(fitting.sketch.rows) + 1))
-        search = fitting.prove(bound, effort)
-    if fitting.cost == inf:
-        return NearestModels(None, Fraction(0), Fraction(0), (), bool(search), bound, {})
-    environments, latents = fitting.fitter.environments(fitting.sketch), len(fitting.sketch.rows)
-    # Once time is up, a moment more turns the best fit so far into models that meet every assumption.
-    best = solve(
-        _family(evidence, environments, latents),
-        Budget(0.3) if budget.stopped else budget,
-        limit=limit,
-        count=count,
-        search=search,
-    )
-    margins: dict[Edge, Margin] = {}
-    if best.models:
-        environments, latents = fitting.fitter.environments(Sketch.of(best.models[0])), len(best.models[0].latents)
-        with budget.guard():
-            margins.update(fitting.margins(best.models[0]) if latents * fitting.fitter.size <= 400 * effort else ())
-    overruled = tuple(
-        (e, pair)
-        for e, (one, fitted) in enumerate(zip(evidence.environments, environments))
-        for pair in one.pairs
-        if fitted.graph[pair.x] >> pair.y & 1 != pair.dependent
-    )
-    if search and bound == fitting.most_latents != evidence.assumptions.max_latents:
-        bound = None
-    cost = sum((Fraction(pair.weight) for _, pair in overruled), Fraction(0))
-    best = replace(best, max_latents=bound, trace=None)
-    return NearestModels(best, cost, latents * evidence.penalty_per_latent, overruled, bool(search), bound, margins)
+        fitting.search_locally(effort, 1, [thresholded(evidence)])
+        search = fitting.prove(bound := fitting.bound, effort, effort)
+    found = fitting.described(search, bound, effort, limit=limit, count=count)
+    return found if search else replace(found, best=found.best and left_open(found.best))

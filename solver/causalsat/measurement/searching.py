@@ -1,7 +1,7 @@
 """Local search for a measurement model whose dependency graphs are near some weighted statements."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import permutations
@@ -38,6 +38,9 @@ class Sketch(NamedTuple):
     def model(self, observed: tuple[str, ...]) -> MeasurementModel:
         parents = [bitset_of(g for g, own in enumerate(self.below) if own >> h & 1) for h in range(len(self.rows))]
         return MeasurementModel.from_bitsets(observed, self.rows, parents)
+
+    def has(self, latents: Sequence[int]) -> bool:
+        return all(row in self.rows for row in latents)
 
     def toggling_child(self, h: int, x: int) -> "Sketch":
         return Sketch((*self.rows[:h], self.rows[h] ^ 1 << x, *self.rows[h + 1 :]), self.below)
@@ -163,13 +166,13 @@ class Fitter:
         family = CliqueFamilies.of(environments, replace(assumptions, max_latents=None))
         return bool(environments) and fits(sketch.model(self.evidence.observed), family)
 
-    def first_guess(self) -> Sketch:
-        """Independent latents that cover the pairs that are dependent in every environment."""
+    def first_guess(self, kept: Sequence[int]) -> Sketch:
+        """Independent latents, these among them, that cover the pairs that are independent in no environment."""
         always = [first(self.size)] * self.size
         for x, y, dependent, _ in (pair for one in self.evidence.environments for pair in one.pairs):
             always[x] &= ~((not dependent) << y)
             always[y] &= ~((not dependent) << x)
-        rows: list[int] = []
+        rows = list(kept)
         for x in sorted(range(self.size), key=lambda x: always[x].bit_count()):
             if not union(rows) >> x & 1:
                 clique = 1 << x
@@ -204,15 +207,23 @@ class Fitter:
             turned = turned.toggling_edge(g, rng.choice(list(members(turned.below[g]))))
         return turned.toggling_edge(g, h)
 
-    def improving(self, starts: list[Sketch], effort: float) -> Iterator[tuple[float, Sketch]]:
-        """Ever better models. Runs start by turns from the given ones and from the best so far."""
+    def improving(
+        self, starts: list[Sketch], effort: float, share: float, kept: Sequence[int]
+    ) -> Iterator[tuple[float, Sketch]]:
+        """Ever better models that have the latents `kept`. Runs start by turns from the given ones and from the best
+        so far, and take this share of the most work."""
+
+        def step(sketch: Sketch, rng: Random) -> Sketch | None:
+            return other if (other := self.neighbour(sketch, rng)) and other.has(kept) else None
+
         rng, best = Random(0), min((self.cost(one) if self.allowed(one) else inf, one) for one in starts)
         moves = (self.size + len(starts[0].rows)) * (len(starts[0].rows) + 1)
-        steps = min(STEPS * moves, MAX_WORK // moves)  # a step takes longer in a larger model
+        steps = min(STEPS * moves, int(MAX_WORK * share) // moves)  # a step takes longer in a larger model
+        warmth = min(self.scale.typical, self.penalty or inf)
         if best[0] < inf:
             yield best
         for run in range(max(1, round(RESTARTS * effort))):
-            start, heat = best[1] if run % 2 else starts[run // 2 % len(starts)], self.scale.typical * (1 + run % 3) / 2
-            for found in anneal(start, self.neighbour, self.cost, heat, steps, rng, self.budget.check, self.allowed):
+            start, heat = best[1] if run % 2 else starts[run // 2 % len(starts)], warmth * (1 + run % 3) / 2
+            for found in anneal(start, step, self.cost, heat, steps, rng, self.budget.check, self.allowed):
                 if found[0] < best[0]:
                     yield (best := found)

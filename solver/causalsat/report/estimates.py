@@ -3,15 +3,17 @@
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from causalsat.data.estimating import NearestFit
+from causalsat.data.estimating import LatentEstimate, NearestFit
 from causalsat.formats.documents import to_data
 from causalsat.linear.evidence import Experiments
-from causalsat.report import json_of, linear, lines_of, measurement
-from causalsat.report.prose import arrow, cut_short, section, shortened, table
+from causalsat.report import json_of, latents, linear, lines_of, measurement
+from causalsat.report.fit import fit_json
+from causalsat.report.prose import cut_short, section, shortened, table
 from causalsat.values.names import plural
 from causalsat_encodings.linear.graphs import possible_edges
 
 WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
+UNPROVED = "A better fit may exist, so no status rests on this one; --effort 10 tries ten times as hard to prove it."
 
 
 def _trust_json(answer: NearestFit, edge: Hashable) -> dict[str, Any]:
@@ -44,15 +46,6 @@ def _overruled(answer: NearestFit) -> list[dict[str, Any]]:
     return found
 
 
-def _latent_edges(answer: NearestFit) -> list[tuple[str, str]]:
-    models = answer.models[:1]
-    return [
-        edge
-        for one in models
-        for edge in (*one.latent_edges, *((h, x) for h, own in one.children.items() for x in own))
-    ]
-
-
 def _graph_lines(answer: NearestFit, evidence: Experiments) -> Iterator[str]:
     findings = dict(zip(possible_edges(len(evidence.variables)), answer.fit.best.edges))
     yield linear.LEGEND
@@ -61,8 +54,9 @@ def _graph_lines(answer: NearestFit, evidence: Experiments) -> Iterator[str]:
         for edge, one in findings.items()
         if one.status == "present"
     )
-    yield from section("Present in every best fit", table(rows), "no edge")
-    yield from linear.unsettled_lines(list(findings.values()), "best fit")
+    among = "best fit" if answer.fit.optimal else "admissible graph"
+    yield from section(f"Present in every {among}", table(rows), "no edge")
+    yield from linear.unsettled_lines(list(findings.values()), among)
     yield from section("One best fit", (line for model in answer.models[:1] for line in linear.model_lines(model)))
     ranked = sorted(answer.intervals.items(), key=lambda one: -abs(one[1].value) / (one[1].error or 1e-300))
     rows = (
@@ -72,14 +66,20 @@ def _graph_lines(answer: NearestFit, evidence: Experiments) -> Iterator[str]:
     yield from section(
         "Coefficients that the design identifies, with 95% intervals, the clearest first", shortened(table(rows))
     )
+    yield from ("", "A margin is how much worse the best fit gets when an edge is changed.")
 
 
-def _latent_lines(answer: NearestFit) -> Iterator[str]:
-    yield measurement.LEGEND
-    yield from measurement.models_lines(answer.fit.best)
-    rows = ((arrow(edge), *_trust_cells(answer, edge)) for edge in _latent_edges(answer))
+def _weighted_lines(answer: NearestFit) -> Iterator[str]:
+    fit, evidence = answer.fit, answer.evidence
+    many = f"{'at least ' if fit.best.count is None else ''}{plural(max(1, fit.best.at_least), 'model')}"
+    best = "the best fit" if fit.optimal else "the best fit found"
+    yield f"Estimate: {best} overrules a weight of {float(fit.cost):g}, and is that of {many}."
+    yield "No fit is better." if fit.optimal else UNPROVED
+    yield from (*cut_short(answer.stopped), WARNING)
+    yield from _graph_lines(answer, evidence) if isinstance(evidence, Experiments) else latents.shared_lines(answer)
+    rows = ((f"{one['weight']:g}", one["text"]) for one in _overruled(answer))
     yield from section(
-        "The edges of the first model", shortened(table(rows), 60) if answer.fit.margins or answer.resamples else ()
+        f"Overruled: {plural(len(fit.overruled), 'statement')}, the heaviest first", shortened(table(rows), 10)
     )
 
 
@@ -103,20 +103,13 @@ def estimate_lines(answer: NearestFit) -> Iterator[str]:
             else ()
         )
     else:
-        many = f"{'at least ' if fit.best.count is None else ''}{plural(max(1, fit.best.at_least), 'model')}"
-        best = "the best fit" if fit.optimal else "the best fit found"
-        yield f"Estimate: {best} overrules a weight of {float(fit.cost):g}, and is that of {many}."
-        yield "No fit is better." if fit.optimal else "A better fit may exist."
-        yield from (*cut_short(answer.stopped), WARNING)
-        yield from _graph_lines(answer, evidence) if isinstance(evidence, Experiments) else _latent_lines(answer)
-        yield from ("", "A margin is how much worse the best fit gets when an edge is changed.")
-        rows = ((f"{one['weight']:g}", one["text"]) for one in _overruled(answer))
-        yield from section(
-            f"Overruled: {plural(len(fit.overruled), 'statement')}, the heaviest first", shortened(table(rows), 10)
-        )
+        yield from latents.table_lines(answer) if isinstance(answer, LatentEstimate) else _weighted_lines(answer)
     yield from section("Notes", shortened(evidence.notes))
     if isinstance(evidence, Experiments):
         yield from linear.scope_lines(evidence, graphs_only=True)
+    elif isinstance(answer, LatentEstimate):
+        yield from measurement.scope_lines(evidence.assumptions.in_force(), evidence.assumptions.max_latents)
+        yield f"  {latents.error_rate_line(answer)}"
     else:
         yield from measurement.scope_lines(evidence.assumptions.in_force(), fit.bound)
         yield f"  each latent costs a penalty of {float(evidence.penalty_per_latent):g}"
@@ -140,13 +133,26 @@ def estimate_json(answer: NearestFit) -> dict[str, Any]:
             "scope": measurement.scope_json(fit.bound),
             "penalty": float(fit.penalty),
             "penalty_per_latent": float(evidence.penalty_per_latent),
-            "margins": [{"from": u, "to": v, **_trust_json(answer, (u, v))} for u, v in _latent_edges(answer)],
+            "margins": [
+                {"from": u, "to": v, **_trust_json(answer, (u, v))}
+                for model in answer.models[:1]
+                for u, v in latents.edges_of(model)
+            ],
+        }
+    if isinstance(answer, LatentEstimate):
+        testing = answer.evidence.tests.testing
+        found |= {
+            "scope": measurement.scope_json(answer.evidence.assumptions.max_latents),
+            "assumptions_rejected": answer.settled.is_contradictory,
+            "level": testing.level,
+            "negligible": testing.negligible,
         }
     return found | {
         "verdict": answer.verdict,
         "estimate": True,
         "cost": None if _found_nothing(answer) else int(fit.cost) if fit.cost.denominator == 1 else float(fit.cost),
         "optimal": fit.optimal,
+        "fit": fit_json(answer.test_of_fit),
         "overruled": _overruled(answer),
         "resamples": answer.resamples,
         "notes": [WARNING, *evidence.notes],

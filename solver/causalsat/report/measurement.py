@@ -62,7 +62,7 @@ def _difference(one: MeasurementModel, other: MeasurementModel, labels: tuple[st
             yield f"only {label} has {', '.join(map(arrow, edges))}"
 
 
-def _link_line(link: Link) -> str:
+def link_line(link: Link) -> str:
     a, b = link.latents
     if "present" in (link.forward, link.backward) and "absent" in (link.forward, link.backward):
         return arrow((a, b) if link.forward == "present" else (b, a))
@@ -77,7 +77,7 @@ def _shared_lines(answer: MeasurementAnswer) -> Iterator[str]:
         return [f"{one.name} causes {', '.join(one.children)}" for one in answer.latents if one.status == status]
 
     def links(status: str) -> list[str]:
-        return [_link_line(link) for link in answer.links if link.adjacent == status]
+        return [link_line(link) for link in answer.links if link.adjacent == status]
 
     finished = not answer.stopped
     edges = links("present") or ["no edges among these latents"] * (

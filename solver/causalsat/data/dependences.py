@@ -1,0 +1,147 @@
+"""What tests show of each pair of variables in each environment: that it is dependent, that it is weak, or neither."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from causalsat.data import marginal
+from causalsat.data.marginal import PairTests
+from causalsat.data.table import Floats, Table
+from causalsat.data.testing import Testing, holm_threshold
+from causalsat.measurement.evidence import Environment
+from causalsat.measurement.weighted import WeightedEnvironment
+from causalsat.values.names import Names
+from causalsat_encodings.circuit import Tick
+from causalsat_encodings.measurement.graphs import Graph
+
+Flags = NDArray[np.bool_]
+ENDLESS_ROWS = 1e12
+
+
+def as_graph(flags: Flags) -> Graph:
+    return tuple(int.from_bytes(row.tobytes(), "little") for row in np.packbits(flags, axis=1, bitorder="little"))
+
+
+def _as_tested(environment: WeightedEnvironment, size: int) -> PairTests:
+    """A hard statement is a test on endless rows. A weight has no error rate, so it counts as no test."""
+    p = np.full((size, size), np.nan)
+    for x, y, dependent, weight in environment.pairs:
+        p[x, y] = p[y, x] = float(not dependent) if weight == inf else np.nan
+    return PairTests(p, (1 - p) / 2, np.where(np.isnan(p), 0, ENDLESS_ROWS), ~np.isnan(p))
+
+
+@dataclass(frozen=True, eq=False)
+class Dependences:
+    """Each array has the axes environment, variable, variable. The first four are those of `PairTests`."""
+
+    p: Floats
+    correlation: Floats
+    rows: Floats
+    thorough: Flags
+    environments: Names
+    observed: Names
+    testing: Testing
+
+    @classmethod
+    def of(
+        cls,
+        named: Sequence[tuple[str, Table]],
+        observed: Names,
+        testing: Testing,
+        tick: Tick,
+        stated: Sequence[WeightedEnvironment] = (),
+    ) -> Dependences:
+        """The tables come first, and then the environments that are `stated`."""
+        results = [marginal.pair_tests(table.taking(observed), testing.test, tick) for _, table in named]
+        results += [_as_tested(one, len(observed)) for one in stated]
+        names = (*(name for name, _ in named), *(one.name or "an unnamed environment" for one in stated))
+        p, correlation, rows, thorough = map(np.array, zip(*results))
+        return cls(p, correlation, rows, thorough, names, observed, testing)
+
+    def taking(self, order: list[int]) -> Dependences:
+        """These environments."""
+        arrays = {name: getattr(self, name)[order] for name in PairTests._fields}
+        return replace(self, **arrays, environments=tuple(self.environments[e] for e in order))
+
+    @cached_property
+    def threshold(self) -> float:
+        """Holm's, over all pairs and environments."""
+        return holm_threshold(self.p[np.triu(~np.isnan(self.p), 1)].tolist(), self.testing.level)
+
+    @cached_property
+    def dependent(self) -> Flags:
+        """Independence is rejected. A variable depends on itself."""
+        return (self.p <= self.threshold) | np.eye(len(self.observed), dtype=bool)
+
+    @cached_property
+    def deviation(self) -> Floats:
+        """From independence, in standard errors: by the rank correlation or by the p-value, whichever says more."""
+        by_p: Floats = -ndtri(np.maximum(self.p, 1e-300) / 2)
+        return np.asarray(np.maximum(np.abs(self.correlation) * np.sqrt(self.rows), by_p))
+
+    @cached_property
+    def critical(self) -> float:
+        """So many standard errors are exceeded in any of the environments with the chance `level`."""
+        return float(-ndtri(self.testing.level / len(self.environments)))
+
+    @cached_property
+    def weak(self) -> Flags:
+        """Independence is not rejected, and a dependence of the size `negligible` is."""
+        return self.thorough & ~self.dependent & (self.bounds[1] < self.testing.negligible)
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The least and the greatest size that each dependence may have."""
+        error = 1 / np.sqrt(self.rows.clip(1))
+        return (self.deviation - self.critical) * error, (self.deviation + self.critical) * error
+
+    @cached_property
+    def faded(self) -> Flags:
+        """Negligible, and far below what the pair shows elsewhere: at most the trace of a dependence that was cut."""
+        least, most = self.bounds
+        elsewhere: Floats = np.fmax.reduce(least, axis=0)
+        return (most < self.testing.negligible) & (2 * most < elsewhere)
+
+    @cached_property
+    def firm(self) -> Flags:
+        return self.dependent & ~self.faded
+
+    @cached_property
+    def hinted(self) -> Flags:
+        """Dependent by a single test at `level`, but not by Holm's threshold."""
+        return (self.p <= self.testing.level) & ~self.dependent & ~self.faded
+
+    @cached_property
+    def lasting(self) -> Graph:
+        """The pairs that are firmly dependent in every environment."""
+        return as_graph(np.asarray(self.firm.all(axis=0)))
+
+    @cached_property
+    def silent(self) -> Flags:
+        """The pairs of which nothing shows, in any environment or in all of them together."""
+        total = np.nansum(self.correlation * self.rows, axis=0) / np.sqrt(self.rows.sum(axis=0).clip(1))
+        return np.asarray(~self.dependent.any(axis=0) & (np.abs(total) < self.critical))
+
+    @cached_property
+    def leave_no_doubt(self) -> bool:
+        """Each pair is dependent or weak, and the faintest dependence is clearly above all that is weak."""
+        found, (least, most) = self.dependent & ~np.eye(len(self.observed), dtype=bool), self.bounds
+        is_decided = (self.dependent | self.weak).all()
+        return bool(is_decided and least[found].min(initial=1) > most[self.weak].max(initial=0))
+
+    def environments_of(self, dependent: Flags) -> list[Environment]:
+        return [Environment(self.observed, as_graph(own)) for own in dependent]
+
+    def support(self, size: Floats | float) -> Floats:
+        """For independence: its log likelihood ratio against a dependence of this size and either sign."""
+        reach = size * np.sqrt(self.rows)
+        shift = reach * np.nan_to_num(self.deviation)
+        ratio = reach**2 / 2 - np.logaddexp(shift, -shift) + np.log(2)
+        return np.where(self.thorough & ~np.isnan(self.deviation), ratio, 0)

@@ -1,0 +1,84 @@
+"""A measurement model from tables: what the tests settle, and a best fit that keeps it, as one guess."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from causalsat.data.families import TestedFamilies
+from causalsat.data.settling import OPEN, Settled
+from causalsat.engine.budget import Budget
+from causalsat.measurement.nearest import Fitting, NearestModels, left_open, overruled
+from causalsat.measurement.searching import Fitter, Sketch
+from causalsat.measurement.solving import Latent, Link, MeasurementAnswer
+from causalsat.values.names import Names, fresh_names, names_in
+from causalsat_encodings.bitsets import image, in_order, is_subset, members
+from causalsat_encodings.measurement.graphs import graph_of
+
+# No status rests on the guess, so it gets only these shares of the usual effort.
+SEARCH_SHARE, PROOF_SHARE, SIZE_SHARE = 1 / 16, 1 / 25, 1 / 3
+
+
+def _simple_guess(evidence: TestedFamilies) -> Sketch:
+    """Independent latents: one for each clique if pure children clearly show them all, or else for each component."""
+    graph = evidence.tests.lasting
+    cliques = {row for row in graph if all(is_subset(row, graph[x]) for x in members(row))}
+    if not evidence.tests.leave_no_doubt or graph_of(list(cliques), len(graph)) != graph:
+        cliques = set(graph)
+        while (grown := {image(graph, row) for row in cliques}) != cliques:
+            cliques = grown
+    return Sketch(tuple(in_order(cliques)), (0,) * len(cliques))
+
+
+def searched(evidence: TestedFamilies, settled: Settled, budget: Budget, effort: float) -> Fitting:
+    """The search is spared where the tests have given a whole model."""
+    fitting, tests = Fitting(evidence.with_hints(), budget, settled.latents), evidence.tests
+    if example := settled.example or (_simple_guess(evidence) if evidence.is_passive else None):
+        fitting.is_final = fitting.offer(example)
+    if not fitting.is_final:
+        with budget.guard():
+            fitting.search_locally(
+                effort, SEARCH_SHARE, map(tests.environments_of, (tests.firm, tests.firm | tests.hinted))
+            )
+    return fitting
+
+
+def _with_statuses(best: MeasurementAnswer, settled: Settled, observed: Names) -> MeasurementAnswer:
+    """The settled latents are named first."""
+    supply, known = fresh_names("H", observed), [names_in(row, observed) for row in settled.latents]
+    names = dict(zip(known, supply))
+    renaming: dict[str, str] = {}
+    for latent, children in (pair for model in best.models for pair in model.children.items()):
+        if latent not in renaming:
+            is_settled = children in names and names[children] not in renaming.values()
+            renaming[latent] = names[children] if is_settled else next(supply)
+    best = left_open(replace(best, models=tuple(model.renamed(renaming) for model in best.models)))
+
+    def links() -> Iterator[Link]:
+        for (a, left), (b, right) in combinations(zip(settled.latents, known), 2):
+            if (ways := settled.links.get((a, b), OPEN))[0] != "absent":
+                yield Link((names[left], names[right]), *ways)
+        yield from (link for link in best.links if not set(link.latents) <= set(names.values()))
+
+    latents = [Latent(name, children, "present") for children, name in names.items()]
+    latents += [one for one in best.latents if one.name not in names.values()]
+    return replace(best, latents=tuple(latents), links=tuple(links()))
+
+
+def guessed(
+    evidence: TestedFamilies, settled: Settled, budget: Budget, effort: float, *, limit: int | None, count: bool
+) -> NearestModels:
+    """The models are those that fit best, and the statuses are those of the tests."""
+    fitting = searched(evidence, settled, budget, effort)
+    bound, search = fitting.bound, None
+    if not evidence.is_passive:
+        with budget.guard():
+            search = fitting.prove(bound, effort * PROOF_SHARE, effort * SIZE_SHARE)
+    found = fitting.described(
+        search, bound, 0 if evidence.is_passive else effort * SIZE_SHARE, limit=limit, count=count
+    )
+    if not found.best:
+        return found
+    graphs = Fitter(evidence, budget).environments(Sketch.of(found.best.models[0]))
+    return replace(
+        found, best=_with_statuses(found.best, settled, evidence.observed), overruled=overruled(evidence, graphs)
+    )

@@ -1,0 +1,215 @@
+"""The latents and links that tests settle, whatever model fits best.
+
+Two arguments serve. If the tests leave no pair in doubt, the graphs are known and the exact solver applies. Otherwise
+a latent is found by its pure children: where the variables that x depends on in every environment all depend on each
+other so, x has one parent, since visible separations let no such clique hold the children of two latents.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations
+from math import inf, sqrt
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from causalsat.data.dependences import Dependences, Flags, as_graph
+from causalsat.data.families import TestedFamilies
+from causalsat.data.table import Floats
+from causalsat.data.testing import weighed
+from causalsat.engine.backbone import Status
+from causalsat.engine.budget import Budget, ticking
+from causalsat.engine.search import Search
+from causalsat.measurement.assumptions import Assumptions
+from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.measurement.nearest import EFFORT, latent_graphs
+from causalsat.measurement.searching import Sketch
+from causalsat.measurement.solving import MeasurementAnswer, solve
+from causalsat.measurement.spaces import space_for
+from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
+from causalsat_encodings.bitsets import bitset_of, first, is_subset, lowest, members
+from causalsat_encodings.circuit import Tick
+from causalsat_encodings.measurement.graphs import maximal_cliques
+
+LEAST_RESIDUAL = 0.03
+OF_THE_LATENT_GRAPH = ("single_source", "has_isolated_edge")
+Ways = tuple[Status, Status, Status]  # of an edge either way, forward, and backward
+OPEN: Ways = ("open", "open", "open")
+ABSENT: Ways = ("absent", "absent", "absent")
+
+
+@dataclass
+class Settled:
+    """What is established so far. A latent is the bitset of its children, and a link that is not listed is open.
+
+    `mixed` are sets that would be latents, but whose correlations show subgroups. `is_complete` says that there is no
+    other latent, `is_contradictory` that no model meets both the tests and the assumptions, and `is_exact` that no pair
+    was in doubt. `example` is a model with all that is settled.
+    """
+
+    latents: list[int] = field(default_factory=list)
+    links: dict[tuple[int, int], Ways] = field(default_factory=dict)
+    mixed: list[int] = field(default_factory=list)
+    is_complete: bool = False
+    is_contradictory: bool = False
+    is_exact: bool = False
+    example: Sketch | None = None
+
+    @property
+    def is_everything(self) -> bool:
+        pairs = combinations(self.latents, 2)
+        return self.is_complete and not any("open" in self.links.get(pair, OPEN) for pair in pairs)
+
+    def take_links(self, answer: MeasurementAnswer, rows: dict[str, int]) -> None:
+        """From an exact answer, whose latents have these children."""
+        found = dict.fromkeys(combinations(self.latents, 2), ABSENT)
+        for link in answer.links:
+            a, b = map(rows.__getitem__, link.latents)
+            ways = link.adjacent, link.forward, link.backward
+            found |= {(a, b): ways} if (a, b) in found else {(b, a): (ways[0], ways[2], ways[1])}
+        self.links = found
+
+
+def _candidates(tests: Dependences) -> dict[int, list[int]]:
+    """Each clique of lasting dependences with the members that have no lasting dependence outside it."""
+    always = tests.lasting
+    pure: dict[int, list[int]] = {}
+    for x, row in enumerate(always):
+        pure.setdefault(row, []).append(x)
+    return {row: own for row, own in pure.items() if all(is_subset(row, always[x]) for x in members(row))}
+
+
+def _sum_correlations(tests: Dependences, left: list[int], right: list[int]) -> Floats:
+    """In each environment, that of the sums of two groups' ranks, with reversed items turned round."""
+    correlation = np.nan_to_num(tests.correlation[np.ix_(range(len(tests.p)), left + right, left + right)])
+    correlation[:, np.eye(len(left + right), dtype=bool)] = 1
+    a, b = np.zeros((2, len(left + right)))
+    a[: len(left)] = np.sign(correlation[:, 0, : len(left)].sum(axis=0))
+    b[len(left) :] = np.sign(correlation[:, -1, len(left) :].sum(axis=0))
+    return np.asarray(a @ correlation @ b / np.sqrt((a @ correlation @ a) * (b @ correlation @ b)))
+
+
+def _pooled(tests: Dependences, left: list[int], right: list[int]) -> tuple[Floats, Floats, Flags]:
+    """For two groups in each environment: the size of their sums' correlation, its error, and whether they are weak,
+    both pair by pair and as sums."""
+    block = np.ix_(range(len(tests.p)), left, right)
+    size, error = np.abs(_sum_correlations(tests, left, right)), 1 / np.sqrt(tests.rows[block].min(axis=(1, 2)).clip(1))
+    return size, error, tests.weak[block].all(axis=(1, 2)) & (size + tests.critical * error < tests.testing.negligible)
+
+
+def _has_exactly(tests: Dependences, children: int, pure: list[int], tick: Tick) -> bool:
+    """Each other variable is weak against the pure children in some environment, and each shared child depends on all
+    that they may depend on.
+
+    With shared children, or a lone pure one, a faint dependence could pass for the edge of the set. There a weak pair
+    counts only if it is clearly stronger elsewhere, or if all environments together show nothing of it.
+    """
+    inside, excluded = list(members(children)), np.asarray(tests.weak[:, pure].all(axis=1))
+    if not (tests.firm[:, [x for x in inside if x not in pure]] | excluded[:, None]).all():
+        return False
+    if len(pure) == 1 or len(pure) < len(inside):
+        excluded &= (tests.faded | tests.silent)[:, pure].all(axis=1)
+    outside = ticking(members(first(len(tests.observed)) & ~children), tick)
+    return all((excluded[:, y] & _pooled(tests, pure, [y])[2]).any() for y in outside)
+
+
+def _has_subgroups(tests: Dependences, pure: list[int]) -> bool:
+    """Whether one factor clearly fails to give their correlations, as when no intervention parted two latents."""
+    block = np.ix_(range(len(tests.p)), pure, pure)
+    rows, others = tests.rows[block].min(axis=(1, 2)), ~np.eye(len(pure), dtype=bool)
+    if len(pure) < 4:
+        return False
+    correlations = 2 * np.sin(np.pi / 6 * np.nan_to_num(tests.correlation[block]))
+    fitted = np.ones_like(correlations) / 2
+    for _ in range(50):  # principal axes
+        values, vectors = np.linalg.eigh(np.where(others, correlations, np.minimum(fitted, 1)))
+        fitted = values[:, -1, None, None] * vectors[:, :, -1, None] * vectors[:, None, :, -1]
+    residual = np.abs(np.average(correlations - fitted, axis=0, weights=rows)[others]).max()
+    return bool(residual > max(LEAST_RESIDUAL, -ndtri(tests.testing.level / others.sum()) / sqrt(rows.sum())))
+
+
+def _exact_answer(evidence: TestedFamilies, budget: Budget, effort: float) -> MeasurementAnswer | None:
+    family = CliqueFamilies.of(evidence.tests.environments_of(evidence.tests.dependent), evidence.assumptions)
+    with budget.effort(EFFORT * effort / 20):
+        if (search := Search(space_for(family, budget))).find() is not None:
+            return solve(family, budget, limit=1, count=False, search=search)
+    return None
+
+
+def _between(
+    tests: Dependences, left: list[int], right: list[int], level: float
+) -> tuple[list[tuple[bool, Fraction | float]], bool]:
+    """By their pure children: whether two latents are dependent in each environment, and whether they are weak in all.
+
+    A statement is hard if independence is rejected, or if the pair is weak here and clearly stronger elsewhere.
+    """
+    size, error, weak = _pooled(tests, left, right)
+    p = 2 * ndtr(-size / error)
+    dependent = (p <= level) | tests.dependent[:, left][:, :, right].any(axis=(1, 2))
+    weak &= ~dependent
+    cut = weak & (size[:, None] - size > -ndtri(level) * np.hypot(error[:, None], error))[dependent].any(axis=0)
+    statements: list[tuple[bool, Fraction | float]] = [
+        (bool(is_dependent), inf) if is_dependent or is_cut else weighed(float(own), tests.testing.level)
+        for is_dependent, is_cut, own in zip(dependent, cut, p)
+    ]
+    return statements, bool(weak.all())
+
+
+def _link(settled: Settled, evidence: TestedFamilies, pure: list[list[int]], budget: Budget, effort: float) -> None:
+    """What the solver makes of the statements on the latents themselves. It needs all of them."""
+    tests, rows, pairs = evidence.tests, settled.latents, list(combinations(range(len(pure)), 2))
+    level = tests.testing.level / max(1, len(pairs) * len(tests.p))
+    found = {}
+    for g, h in pairs:
+        budget.check()
+        found[g, h] = _between(tests, pure[g], pure[h], level)
+    apart = [pair for pair in pairs if found[pair][1]]
+    settled.links = {(rows[g], rows[h]): ABSENT for g, h in apart}
+    if not settled.is_complete:
+        return
+    environments = (
+        WeightedEnvironment(tuple(Pair(*pair, *found[pair][0][e]) for pair in pairs), name)
+        for e, name in enumerate(tests.environments)
+    )
+    stated = {name: value for name, value in evidence.assumptions.stated.items() if name in OF_THE_LATENT_GRAPH}
+    names = tuple(f"L{h}" for h in range(len(rows)))
+    answer = latent_graphs(WeightedFamilies(names, tuple(environments), Assumptions(stated)), apart, budget, effort)
+    settled.is_contradictory = bool(answer and not answer.models)
+    if answer and answer.models and not budget.stopped:
+        settled.take_links(answer, {one.name: rows[names.index(one.children[0])] for one in answer.latents})
+        best = Sketch.of(answer.models[0])
+        settled.example = Sketch(tuple(rows[lowest(own)] for own in best.rows), best.below)
+
+
+def _cliques_left(tests: Dependences, latents: list[int], budget: Budget) -> Iterator[int]:
+    """Where another latent could have its children."""
+    for clique in budget.take(maximal_cliques(as_graph(np.asarray(~tests.weak.any(axis=0)))), None):
+        if not any(is_subset(clique, row) for row in latents):
+            yield clique
+
+
+def settle(evidence: TestedFamilies, budget: Budget, effort: float) -> Settled:
+    """After a timeout, what was established before it."""
+    tests, assumptions, settled = evidence.tests, evidence.assumptions, Settled()
+    with budget.guard():
+        candidates = _candidates(tests) if assumptions.complete_targets else {}
+        candidates = {row: pure for row, pure in candidates.items() if _has_exactly(tests, row, pure, budget.check)}
+        if "complete_targets" not in assumptions.stated:
+            settled.mixed = [row for row, pure in candidates.items() if _has_subgroups(tests, pure)]
+        if assumptions.properties.get("maximal"):
+            settled.latents = [row for row in candidates if row not in settled.mixed]
+            settled.is_complete = not any(_cliques_left(tests, settled.latents, budget))
+        if len(settled.latents) > (assumptions.max_latents or inf):
+            return Settled(is_contradictory=True)
+        can_solve = (assumptions.bound_is_implied or assumptions.max_latents) and not settled.mixed
+        answer = _exact_answer(evidence, budget, effort) if can_solve and tests.leave_no_doubt else None
+        if answer and not budget.stopped:
+            rows = {one.name: bitset_of(map(evidence.observed.index, one.children)) for one in answer.latents}
+            latents = [rows[one.name] for one in answer.latents if one.status == "present"]
+            is_complete = len(latents) == len(rows) == len(answer.models[0].latents)
+            settled = Settled(latents, is_complete=is_complete, is_exact=True, example=Sketch.of(answer.models[0]))
+            settled.take_links(answer, rows)
+        elif settled.latents:
+            _link(settled, evidence, [candidates[row] for row in settled.latents], budget, effort)
+    return settled

@@ -1,0 +1,183 @@
+"""An estimate of a measurement model in words: what is settled, what is open, and one guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import ceil
+from typing import TYPE_CHECKING
+
+from causalsat.dag.isolated import source_trees
+from causalsat.data.estimating import LatentEstimate, NearestFit
+from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.solving import Link, MeasurementAnswer
+from causalsat.report.fit import failure_lines, fit_sentence
+from causalsat.report.measurement import LEGEND, link_line, model_lines
+from causalsat.report.prose import arrow, cut_short, section, shortened
+from causalsat.values.names import Edge, names_in, plural
+
+if TYPE_CHECKING:
+    from causalsat.data.dependences import Dependences
+
+MOST_LINES = 12
+CONTRADICTION = (
+    "The data reject the assumptions: no model under them gives the dependences that were found and cut. An "
+    "environment may be missing, an intervention may have hit several latents, or there may be more latents."
+)
+
+
+def _listed(names: list[str], most: int = MOST_LINES) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def edges_of(model: MeasurementModel) -> list[Edge]:
+    return [*model.latent_edges, *((h, x) for h, own in model.children.items() for x in own)]
+
+
+def _settled_links(best: MeasurementAnswer) -> list[Link]:
+    return [link for link in best.links if link.adjacent == "present"]
+
+
+def _headline(best: MeasurementAnswer, is_unique: bool) -> str:
+    latents = sum(one.status == "present" for one in best.latents)
+    if not latents:
+        return "Estimate: no latent is settled."
+    found = f"{plural(latents, 'latent')} and {plural(len(_settled_links(best)), 'link')} are settled"
+    return f"Estimate: {found}, and {'nothing' if is_unique else 'the rest'} is open."
+
+
+def _settled_lines(best: MeasurementAnswer) -> Iterator[str]:
+    latents = {one.name: one.children for one in best.latents if one.status == "present"}
+    lines = [f"{name} causes {', '.join(children)}" for name, children in latents.items()]
+    links = _settled_links(best)
+    lines += map(link_line, links)
+    listed = sum(set(link.latents) <= latents.keys() for link in best.links)
+    absent = len(latents) * (len(latents) - 1) // 2 - listed
+    last = [f"no edge joins {plural(absent, 'other pair' if listed else 'pair')} of these latents"] * bool(absent)
+    return section("Settled", [*shortened(lines, 2 * MOST_LINES), *last])
+
+
+def _advice(tests: Dependences) -> str:
+    needed, least = (
+        ceil(((tests.critical + 2) / tests.testing.negligible) ** 2 / 100) * 100,
+        tests.rows.max((1, 2)).min(),
+    )
+    if least < needed:
+        return f"about {needed:,} rows in each environment can rule a dependence out; the smallest has {least:,.0f}"
+    if not tests.faded.any():
+        return "no environment clearly cuts a dependence; a hard intervention on each latent would part related ones"
+    return "more rows may settle it, or items that each measure one latent, and strongly"
+
+
+def _open_latents(answer: LatentEstimate) -> Iterator[str]:
+    evidence, settled = answer.evidence, answer.settled
+    for row in settled.mixed:
+        yield f"whether {_listed(list(names_in(row, evidence.observed)))} have one latent: they fall into subgroups"
+    if settled.mixed:
+        yield "  a hard intervention on each subgroup's latent would settle it, as would --assume complete_targets"
+    placed = {x for row in (*settled.latents, *settled.mixed) for x in names_in(row, evidence.observed)}
+    if left := [x for x in evidence.observed if x not in placed]:
+        yield f"the latents of {_listed(left)}"
+    elif not settled.is_complete and not settled.mixed:
+        yield "whether there are other latents"
+    else:
+        return
+    if not evidence.assumptions.complete_targets:
+        yield "  a latent that no intervention hit may be several; a hard intervention on each would settle it"
+    elif settled.is_exact:
+        yield "  several models give these very dependences; a child of its own for each latent would tell them apart"
+    elif not evidence.assumptions.properties.get("maximal"):
+        yield "  without `maximal`, a latent's children are settled only if the tests leave no pair in doubt"
+    else:
+        yield f"  {_advice(evidence.tests)}"
+
+
+def _open_links(answer: LatentEstimate) -> Iterator[str]:
+    best = answer.fit.best
+    known = {one.name for one in best.latents if one.status == "present"}
+    trees = list(map(set, source_trees(best.models[0].graph)))
+    links = [link for link in best.links if set(link.latents) <= known and "open" in (link.forward, link.backward)]
+    turnable = [link for link in links if link.adjacent == "present" and any(set(link.latents) <= own for own in trees)]
+    if turnable:
+        yield f"the direction of {_listed([' -- '.join(link.latents) for link in turnable])}"
+        yield "  no number of rows can settle it; knowing which latent each intervention hit would"
+    if others := [link for link in links if link not in turnable]:
+        yield f"the edges between {_listed([' and '.join(link.latents) for link in others], 6)}"
+        yield (
+            "  settling every latent comes first"
+            if not answer.settled.is_complete
+            else ("  more rows may settle them, or a higher --effort if the latents are many")
+        )
+
+
+def _passive_lines(answer: LatentEstimate) -> Iterator[str]:
+    """For one table, as a questionnaire gives."""
+    tests = answer.evidence.tests
+    size = len(tests.observed)
+    pairs, dependent, weak = (
+        size * (size - 1) // 2,
+        (int(tests.dependent.sum()) - size) // 2,
+        int(tests.weak.sum()) // 2,
+    )
+    shown = [
+        f"of {plural(pairs, 'pair')} of variables, {dependent:,} are dependent, {weak:,} have at most a negligible "
+        f"dependence, and {pairs - dependent - weak:,} are undecided"
+    ]
+    yield from section("What one table without interventions shows", shown)
+    hidden = [
+        "how many latents there are, what each causes, and how they cause each other: one latent behind some",
+        "variables gives the same dependent pairs as several related ones, however many rows there are",
+        "a hard intervention on each latent would tell them apart; so would factor analysis, by assuming linearity",
+    ]
+    yield from section("What it cannot show", hidden)
+
+
+def _guess_lines(answer: NearestFit, title: str) -> Iterator[str]:
+    best = answer.fit.best
+    for model in best.models[:1]:
+        known = {one.name for one in best.latents if one.status == "present"} & set(model.latents)
+        *latents, edges = model_lines(model)
+        lines = [line for name, line in zip(model.latents, latents) if name not in known]
+        lines = ["the settled latents"] * bool(known) + [*shortened(lines, MOST_LINES), edges]
+        if best.at_least > 1:
+            many = f"{'at least ' * (best.count is None)}{best.at_least:,}"
+            lines.append(f"it is one of {many} that fit equally well; --json lists them")
+        yield from section(title, lines)
+    if answer.resamples and best.models:
+        rarest = sorted(edges_of(best.models[0]), key=answer.frequencies.__getitem__)[:5]
+        rows = (f"{arrow(edge)}: in {answer.frequencies[edge]} of {answer.resamples} resamples" for edge in rarest)
+        yield from section("Its rarest edges", rows)
+
+
+def shared_lines(answer: NearestFit) -> Iterator[str]:
+    """For weighted statements, where what all best fits share is settled once they are proved the best."""
+    best = answer.fit.best
+    yield LEGEND
+    yield from _settled_lines(best)
+    latents = [f"{one.name} causes {', '.join(one.children)}" for one in best.latents if one.status == "open"]
+    unsettled = [*latents, *(link_line(link) for link in best.links if link.adjacent == "open")]
+    if answer.fit.optimal:
+        yield from section("Open: in some best fits and not in others", shortened(unsettled, MOST_LINES))
+    if answer.verdict != "unique":
+        yield from _guess_lines(answer, "One guess: the best fit found")
+
+
+def table_lines(answer: LatentEstimate) -> Iterator[str]:
+    """From tables: all that stands before the notes. A rejection comes first."""
+    fit, is_passive = answer.test_of_fit, answer.evidence.is_passive
+    verdicts = [_headline(answer.fit.best, answer.verdict == "unique"), fit_sentence(fit, "the best fit found")]
+    yield from [CONTRADICTION] * answer.settled.is_contradictory
+    yield from reversed(verdicts) if fit.is_rejected else verdicts
+    yield from (*cut_short(answer.stopped), LEGEND, *failure_lines(fit), *_settled_lines(answer.fit.best))
+    if is_passive:
+        yield from _passive_lines(answer)
+    else:
+        yield from section("Open, and what would settle it", [*_open_latents(answer), *_open_links(answer)])
+    yield from _guess_lines(answer, "One simple guess" if is_passive else "One guess: the best fit found")
+
+
+def error_rate_line(answer: LatentEstimate) -> str:
+    testing = answer.evidence.tests.testing
+    return (
+        f"tests err at the level {testing.level:g}, and a dependence is ruled out only down to a rank correlation of "
+        f"{testing.negligible:g} (negligible)"
+    )
