@@ -169,6 +169,11 @@ def test_factors_that_no_intervention_parted_are_not_settled_as_one(design, advi
     assert advice in str(answer)
 
 
+def test_a_constant_column_is_named_as_the_obstacle():
+    answer = causalsat.solve({name: table.assign(k=1) for name, table in factors(1000).items()}, effort=0.1)
+    assert "has no test of k; --drop" in str(answer)
+
+
 def test_a_cut_that_leaves_a_trace_merges_no_latents():
     assert settled(causalsat.solve(factors(20_000, kept=0.15), assume={"complete_targets": True})) <= FACTORS
 

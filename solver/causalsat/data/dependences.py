@@ -129,6 +129,18 @@ class Dependences:
         total = np.nansum(self.correlation * self.rows, axis=0) / np.sqrt(self.rows.sum(axis=0).clip(1))
         return np.asarray(~self.dependent.any(axis=0) & (np.abs(total) < self.critical))
 
+    @property
+    def show_a_change(self) -> bool:
+        """Some pair is clearly weaker in one environment than in another."""
+        least, most = self.bounds
+        return bool((np.fmax.reduce(least, axis=0) > np.fmin.reduce(most, axis=0)).any())
+
+    @property
+    def untested(self) -> Names:
+        """The variables that were tested against no other, in some environment."""
+        missed = (np.isnan(self.p) | np.eye(len(self.observed), dtype=bool)).all(axis=2).any(axis=0)
+        return tuple(np.compress(missed, self.observed).tolist())
+
     @cached_property
     def leave_no_doubt(self) -> bool:
         """Each pair is dependent or weak, and the faintest dependence is clearly above all that is weak."""

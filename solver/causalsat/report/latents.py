@@ -63,7 +63,9 @@ def _advice(tests: Dependences) -> str:
     )
     if least < needed:
         return f"about {needed:,} rows in each environment can rule a dependence out; the smallest has {least:,.0f}"
-    if not tests.faded.any():
+    if tests.untested:
+        return f"some environment has no test of {_listed(list(tests.untested))}; --drop leaves a column out"
+    if not tests.show_a_change:
         return "no environment clearly cuts a dependence; a hard intervention on each latent would part related ones"
     return "more rows may settle it, or items that each measure one latent, and strongly"
 
@@ -101,11 +103,13 @@ def _open_links(answer: LatentEstimate) -> Iterator[str]:
         yield f"the direction of {_listed([' -- '.join(link.latents) for link in turnable])}"
         yield "  no number of rows can settle it; knowing which latent each intervention hit would"
     if others := [link for link in links if link not in turnable]:
-        yield f"the edges between {_listed([' and '.join(link.latents) for link in others], 6)}"
+        for word, status in ("the direction of the edge", "present"), ("whether there is an edge", "open"):
+            if pairs := [" and ".join(link.latents) for link in others if link.adjacent == status]:
+                yield f"{word} between {_listed(pairs, 6)}"
         yield (
             "  settling every latent comes first"
             if not answer.settled.is_complete
-            else ("  more rows may settle them, or a higher --effort if the latents are many")
+            else ("  more rows may settle it, or a higher --effort if the latents are many")
         )
 
 
