@@ -51,7 +51,7 @@ def _supports(tests: Dependences) -> Floats:
     faintest = max(0, tests.bounds[0][np.triu(tests.firm, 1)].min(initial=tests.testing.negligible))
     power = tests.support(tests.testing.negligible)
     support = np.maximum(tests.support(elsewhere.clip(faintest)), np.minimum(power, USUAL_SUPPORT))
-    return np.where((power >= LEAST_SUPPORT) & (tests.p > tests.testing.level), support.clip(max=MOST_SUPPORT), 0)
+    return np.where((support >= LEAST_SUPPORT) & (tests.p > tests.testing.level), support.clip(max=MOST_SUPPORT), 0)
 
 
 def _dependent_pairs(tests: Dependences, e: int, chosen: Flags, tick: Tick) -> Iterator[Pair]:
