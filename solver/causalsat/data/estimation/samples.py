@@ -1,0 +1,111 @@
+"""What the rows of an experiment come down to: their number, their mean and their covariance."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from causalsat.data.table import Floats, Table
+from causalsat.linear.evidence import Experiment
+from causalsat.values.errors import InputError
+from causalsat.values.names import Names, names_in, plural
+
+Mask = NDArray[np.bool_]
+FEW_ROWS = 10  # with fewer, a sample says too little of its own covariance
+EXACT_ROWS = 10**7  # what a covariance with no sampling error counts as
+
+
+def mask_of(bitset: int, size: int) -> Mask:
+    return np.array([bitset >> v & 1 for v in range(size)], dtype=bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each array has a place for every variable, and zeros for those not measured.
+
+    `squares` holds the sums of squares and products about the mean. The mean is as precise as that of `weight` rows;
+    that is 0 if it is not known. Of controls, the centred `values` are kept too.
+    """
+
+    name: str
+    targets: Mask
+    measured: Mask
+    rows: int
+    weight: float
+    mean: Floats
+    squares: Floats
+    values: Floats | None = None
+
+    @property
+    def is_control(self) -> bool:
+        return not self.targets.any()
+
+    @property
+    def spared(self) -> Mask:
+        return self.measured & ~self.targets
+
+    def taking(self, kept: Mask) -> "Sample":
+        parts = {key: getattr(self, key)[kept] for key in ("targets", "measured", "mean")}
+        return replace(self, squares=self.squares[np.ix_(kept, kept)], values=None, **parts)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return self.squares / max(self.rows - 1, 1)
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """A variable that does not vary is uncorrelated with the others."""
+        scale = self.varies / np.sqrt(np.where(self.varies, self.squares.diagonal(), 1))
+        return np.asarray(self.squares * scale * scale[:, None] + np.diag(~self.varies))
+
+    @cached_property
+    def varies(self) -> Mask:
+        return np.asarray(self.squares.diagonal() > 1e-20 * self.rows * self.mean**2)
+
+
+def of_covariance(experiment: Experiment, names: Names) -> Sample:
+    places, matrix, rows = *experiment.covariance[:2], experiment.covariance.samples or EXACT_ROWS
+    size, squares = len(names), np.zeros((len(names), len(names)))
+    squares[np.ix_(places, places)] = np.array(matrix, dtype=float) * (rows - 1)
+    targets, measured = mask_of(experiment.intervened, size), np.isin(range(size), places)
+    return Sample(experiment.label(names), targets, measured, rows, 0, np.zeros(size), squares)
+
+
+def of_table(experiment: Experiment, table: Table, names: Names, notes: list[str]) -> Sample | None:
+    """Of its complete rows, if it has any. A column that is mostly empty counts as hidden, to save the rows."""
+    table = table.taking([x for x in names_in(experiment.measured, names) if x in table.columns])
+    if nominal := sorted(table.nominal & set(table.columns)):
+        raise InputError(f"{table.name}: the column {nominal[0]!r} holds categories, which a linear model cannot")
+    is_filled = ~np.isnan(table.values)
+    kept = is_filled.mean(axis=1) > 0.5
+    complete = is_filled[kept].all(axis=0)
+    hidden = (x for x, own, is_kept in zip(table.columns, is_filled, kept) if not is_kept and own.any())
+    notes += (f"{x} is mostly empty in {table.name}, so it counts as hidden there" for x in hidden)
+    notes += table.notes(names_in(experiment.intervened, names))
+    if lost := int((~complete).sum()):
+        notes.append(f"{plural(lost, 'row')} of {table.rows:,} in {table.name} had a missing value, and went unused")
+    if not complete.any() or not kept.any():
+        return None
+    size, places = len(names), [names.index(x) for x, is_kept in zip(table.columns, kept) if is_kept]
+    values, rows = np.zeros((size, int(complete.sum()))), int(complete.sum())
+    values[places] = table.values if is_filled.all() else table.values[np.ix_(kept, complete)]
+    values -= (mean := values.mean(axis=1))[:, None]
+    targets, measured = mask_of(experiment.intervened, size), np.isin(range(size), places)
+    weight, own = 1 / (1 / rows + table.leverage), None if experiment.intervened else values
+    sample = Sample(table.name, targets, measured, rows, weight, mean, values @ values.T, own)
+    return replace(sample, squares=sample.squares * np.outer(sample.varies, sample.varies))
+
+
+def pooled(samples: list[Sample]) -> list[Sample]:
+    """Those that measure the same variables as one, with the covariance within them. The widest comes first."""
+    groups: dict[bytes, list[Sample]] = {}
+    for one in sorted(samples, key=lambda one: (-one.measured.sum(), -one.rows)):
+        groups.setdefault(one.measured.tobytes(), []).append(one)
+    found = []
+    for alike in groups.values():
+        weight, rows = sum(one.weight for one in alike), 1 + sum(one.rows - 1 for one in alike)
+        mean = np.sum([one.weight * one.mean for one in alike], axis=0) / (weight or 1)
+        squares = np.sum([one.squares for one in alike], axis=0)
+        found.append(replace(alike[0], rows=rows, weight=weight, mean=mean, squares=squares))
+    return found
