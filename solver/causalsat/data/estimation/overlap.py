@@ -1,0 +1,125 @@
+"""Numbers from experiments that each hide some variables, or that give only their effects.
+
+They are those of the B whose responses are nearest to the measured ones, in standard errors.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+from scipy.special import chdtrc, stdtrit
+
+from causalsat.data.estimation.confidence import Estimates
+from causalsat.data.estimation.equations import Edges
+from causalsat.data.estimation.interventions import Data
+from causalsat.data.estimation.responses import Response
+from causalsat.data.estimation.samples import FEW_ROWS, Mask
+from causalsat.data.table import Floats
+from causalsat.linear.evidence import Effect, Experiments
+from causalsat.linear.model import LinearModel
+from causalsat.values.names import Names
+from causalsat_encodings.bitsets import bitset_of
+from causalsat_encodings.circuit import Tick
+from causalsat_encodings.linear.graphs import DIRECTED, TOTAL, Feature, possible_totals
+
+MAX_VARIABLES = 40
+DRAWS = 8
+STEADY = 3  # an error that changes by more than this factor within the estimate's own doubt is no bound
+
+
+def identified(responses: Sequence[Response], possible: Edges, names: Names, tick: Tick) -> list[Feature]:
+    """The coefficients and total effects that the same effects would fix exactly, in a model with random numbers."""
+    from causalsat.linear.consequences import Consequences, Source
+    from causalsat.linear.matrices import Matrices
+
+    rng, edges = Random(0), [edge for edge in possible.listed() if edge.type == DIRECTED]
+    model = LinearModel.of(names, {edge: Fraction(rng.randrange(1, 10**6), 10**6 * len(names)) for edge in edges})
+    generic, sources = Matrices(model, tick), []
+    for one in responses:
+        held, u = bitset_of(np.flatnonzero(one.targets).tolist()), one.cause
+        moved = np.flatnonzero(one.measured & ~one.targets).tolist()
+        sources += [Source((None, Effect(u, v, generic.effect(held, u, v))), held) for v in moved]
+    known = Consequences(Experiments(names, ()), sources, tick)
+    system, totals = known.within(model.graph, None), filter(model.graph.has, possible_totals(len(names)))
+    return [one for one in (*edges, *totals) if not system.reduced(known.unknowns.value(one))[0].unknowns]
+
+
+class _Distance:
+    """A point holds the coefficients of the possible edges. `baseline` is the covariance of the controls' mean."""
+
+    def __init__(self, responses: Sequence[Response], baseline: Floats, possible: Mask, tick: Tick) -> None:
+        from scipy.linalg import block_diag
+
+        self.responses, self.possible, self._tick = responses, possible, tick
+        self.seen = [np.flatnonzero(one.measured & ~one.targets) for one in responses]
+        self.measured = np.concatenate([one.effects[own] for one, own in zip(responses, self.seen)])
+        rows = [one.slopes[own] for one, own in zip(responses, self.seen)]
+        own = block_diag(
+            *(row @ (one.covariance - one.of_control**2 * baseline) @ row.T for row, one in zip(rows, responses))
+        )
+        shared = np.vstack([row * one.of_control for row, one in zip(rows, responses)])
+        covariance = own + shared @ baseline @ shared.T
+        errors = np.sqrt(np.maximum(covariance.diagonal(), 1e-18 * self.measured**2 + 1e-200))
+        correlations = covariance / errors / errors[:, None] + 1e-6 * np.eye(len(errors))
+        self._whitening = np.linalg.inv(np.linalg.cholesky(correlations)) / errors
+
+    def effects(self, point: Floats, targets: Mask, cause: int) -> tuple[Floats, Floats]:
+        """Those of the cause on each variable, and how they change with the coefficients."""
+        b, (heads, tails) = np.zeros(self.possible.shape), np.nonzero(self.possible)
+        b[self.possible] = point
+        responses = np.linalg.pinv(np.eye(len(b)) - ~targets[:, None] * b)
+        return responses[:, cause], (responses * ~targets)[:, heads] * responses[tails, cause]
+
+    def misses(self, point: Floats) -> tuple[Floats, Floats]:
+        """In standard errors, and their derivatives."""
+        self._tick()
+        found = [self.effects(point, one.targets, one.cause) for one in self.responses]
+        values, slopes = (np.concatenate([part[own] for part, own in zip(parts, self.seen)]) for parts in zip(*found))
+        return np.asarray(self._whitening @ (values - self.measured)), self._whitening @ slopes
+
+    def numbers(self, point: Floats, wanted: Sequence[Feature]) -> tuple[Floats, Floats, Floats]:
+        """The values and errors of these features, and how the point follows the misses."""
+        size, slopes = len(self.possible), self.misses(point)[1]
+        lengths = np.linalg.norm(slopes, axis=0)
+        lengths[lengths <= 1e-12 * lengths.max()] = np.inf
+        gains = np.linalg.pinv(slopes / lengths, rcond=1e-10) / lengths[:, None]
+        place = np.cumsum(self.possible).reshape(size, size) - 1
+        totals = {u: self.effects(point, np.arange(size) == u, u) for u in {one.u for one in wanted}}
+        values = [totals[u][0][v] if kind == TOTAL else point[place[v, u]] for kind, u, v in wanted]
+        rows = [totals[u][1][v] @ gains if kind == TOTAL else gains[place[v, u]] for kind, u, v in wanted]
+        return np.array(values), np.array([np.linalg.norm(row) for row in rows]), gains
+
+
+def nearest_numbers(data: Data, possible: Edges, tick: Tick) -> tuple[Estimates, Estimates, float]:
+    """The coefficients, the total effects, and the p-value of the effects to spare, if there are any."""
+    names, control = data.names, data.control
+    found = {kind: Estimates.none(len(names)) for kind in (DIRECTED, TOTAL)}
+    responses = [
+        one
+        for one in data.responses
+        if one.has_effects and one.movements[one.cause] > STEADY and (one.measured & ~one.targets).any()
+    ]
+    if not responses or len(names) > MAX_VARIABLES or not (wanted := identified(responses, possible, names, tick)):
+        return found[DIRECTED], found[TOTAL], np.nan
+    from scipy.optimize import least_squares
+
+    baseline = (
+        control.covariance / control.weight
+        if control and control.weight and control.rows >= FEW_ROWS
+        else np.zeros(possible.parents.shape)
+    )
+    distance, rng = _Distance(responses, baseline, possible.parents, tick), np.random.default_rng(0)
+    start, misses = rng.normal(size=possible.parents.sum()) / 1000, distance.misses
+    fit = least_squares(
+        lambda point: misses(point)[0], start, lambda point: misses(point)[1], x_scale="jac", max_nfev=200
+    )
+    if fit.status <= 0:
+        return found[DIRECTED], found[TOTAL], np.nan
+    values, errors, gains = distance.numbers(fit.x, wanted)
+    others = [distance.numbers(fit.x + gains @ rng.normal(size=len(fit.fun)), wanted)[1] for _ in range(DRAWS)]
+    is_steady, freedom = np.max(others, axis=0) <= STEADY * errors, min(one.freedom for one in responses)
+    for (kind, u, v), value, error, steady in zip(wanted, values, errors, is_steady):
+        found[kind].put((v, u), value, value, stdtrit(freedom, 0.975) * error if steady else np.inf, freedom)
+    spare = len(fit.fun) - round(np.trace(fit.jac @ gains))
+    return found[DIRECTED], found[TOTAL], float(chdtrc(spare, 2 * fit.cost)) if spare > 0 else np.nan
