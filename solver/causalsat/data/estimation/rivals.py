@@ -1,0 +1,260 @@
+"""The sparse graph that fits best, and its rivals: the graphs that fit about as well. They are found by local search.
+
+A graph's cost is its deviance, and a penalty for each edge. Each edge of the best graph is challenged in turn: it is
+deleted, reversed or made confounding, and the graph is repaired around it. Where a change costs next to nothing, the
+edges beside it are tried from there, which walks through the equivalent graphs.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from causalsat.data.estimation.likelihood import Fitted, Likelihood, block_of, edges_of
+from causalsat.data.estimation.moments import RIDGE, SHARED, Moments
+from causalsat.data.table import Floats
+from causalsat.engine.budget import Budget
+from causalsat_encodings.bitsets import bitset_of, first, lowest, members, union
+from causalsat_encodings.circuit import memoized
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph, bidirected
+
+PARTNERS = 2  # to which an edge is tried from a variable, in one step
+REPAIRS = 3  # steps, after a challenge
+WALD = 4  # times the penalty: an edge that is so significant is not tried without
+GAIN = 0.5  # less is no improvement
+
+Move = tuple[Feature, ...]  # the edges to add or delete
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A graph, its cost, and the fit of each variable's block."""
+
+    graph: MixedGraph
+    cost: float
+    fits: tuple[Fitted, ...]
+
+
+def toggled(graph: MixedGraph, edges: Iterable[Feature]) -> MixedGraph:
+    children, parents, spouses = map(list, graph)
+    for kind, u, v in edges:
+        forward, backward = (children, parents) if kind == DIRECTED else (spouses, spouses)
+        forward[u] ^= 1 << v
+        backward[v] ^= 1 << u
+    return MixedGraph(tuple(children), tuple(parents), tuple(spouses))
+
+
+def lacking(graph: MixedGraph, u: int, v: int) -> list[Feature]:
+    """The edges between two variables that the graph does not have."""
+    return [
+        edge for edge in (Feature(DIRECTED, u, v), Feature(DIRECTED, v, u), bidirected(u, v)) if not graph.has(edge)
+    ]
+
+
+def edges_at(graph: MixedGraph, nodes: int) -> list[Feature]:
+    edges: list[Feature] = []
+    for v in members(nodes):
+        edges += (Feature(DIRECTED, u, v) for u in members(graph.parents[v]))
+        edges += (Feature(DIRECTED, v, u) for u in members(graph.children[v] & ~nodes))
+        edges += (bidirected(u, v) for u in members(graph.spouses[v]) if u < v or not nodes >> u & 1)
+    return edges
+
+
+def changes(graph: MixedGraph, edge: Feature) -> list[Move]:
+    """The edge is deleted, or becomes another."""
+    return [(edge,), *((edge, other) for other in lacking(graph, edge.u, edge.v))]
+
+
+def ends(edges: Iterable[Feature]) -> int:
+    return bitset_of(v for edge in edges for v in edge[1:])
+
+
+class Rivals:
+    """A rival costs less than the `margin` more than the best. `is_allowed` judges a graph that a move led to."""
+
+    def __init__(
+        self,
+        moments: Moments,
+        start: MixedGraph,
+        is_allowed: Callable[[MixedGraph, Move], bool],
+        penalty: float,
+        margin: float,
+        budget: Budget,
+    ) -> None:
+        self.moments, self.likelihood, self.size = moments, Likelihood(moments), moments.size
+        self.penalty, self.margin, self._is_allowed, self._budget = penalty, margin, is_allowed, budget
+        fits = {block: self._fitted(start, block) for block in self._blocks(start, first(self.size))}
+        by_node = tuple(next(one for block, one in fits.items() if block >> v & 1) for v in range(self.size))
+        self.best = Candidate(start, sum(map(self._cost, fits.values())), by_node)
+        self._found = {start: self.best}
+        self.challenged: set[Feature] = set()
+        self._most_work = inf
+
+    @property
+    def _is_spent(self) -> bool:
+        return self.likelihood.work > self._most_work
+
+    @property
+    def unchallenged(self) -> list[Feature]:
+        return [edge for edge in self.best.graph.edges() if edge not in self.challenged]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """The best and its rivals."""
+        return [one for one in self._found.values() if one.cost < self.best.cost + self.margin]
+
+    def _blocks(self, graph: MixedGraph, nodes: int) -> Iterator[int]:
+        while nodes:
+            yield (block := block_of(graph, lowest(nodes)))
+            nodes &= ~block
+
+    def _fitted(self, graph: MixedGraph, block: int, near: tuple[Fitted, ...] = (), ceiling: float = inf) -> Fitted:
+        return self.likelihood.fitted(
+            tuple((v, graph.parents[v], graph.spouses[v]) for v in members(block)), near, ceiling
+        )
+
+    def _price(self, edge: Feature) -> float:
+        """An edge into a target also has a number in each equation that the target has to itself."""
+        soft = self.moments.soft
+        return self.penalty + 2 * (len(soft[edge.v]) + len(soft[edge.u]) * (edge.type != DIRECTED))
+
+    def _cost(self, fitted: Fitted) -> float:
+        return fitted.deviance + sum(map(self._price, edges_of(fitted.block)))
+
+    def changed(self, candidate: Candidate, move: Move, ceiling: float = inf, *, keep: bool = True) -> Candidate:
+        """Only the blocks around the move are fitted again. A cost above the ceiling may be too high."""
+        graph, fits = toggled(candidate.graph, move), list(candidate.fits)
+        if not self._is_allowed(graph, move):
+            return Candidate(graph, inf, candidate.fits)
+        nodes = union(self._blocks(graph, ends(move))) | bitset_of(
+            one[0] for v in members(ends(move)) for one in fits[v].block
+        )
+        cost = candidate.cost + sum(self._price(edge) * (1 if graph.has(edge) else -1) for edge in move)
+        cost -= sum(one.deviance for one in dict.fromkeys(fits[v] for v in members(nodes)))
+        blocks = sorted(self._blocks(graph, nodes), key=int.bit_count)
+        for block in blocks:
+            room = max(ceiling, self.best.cost + self.margin) - cost if block == blocks[-1] else inf
+            fitted = self._fitted(graph, block, candidate.fits, room if cost < inf else -inf)
+            cost += fitted.deviance
+            for v in members(block):
+                fits[v] = fitted
+        found = Candidate(graph, cost, tuple(fits))
+        if keep and cost < self.best.cost + self.margin:
+            self._found[graph] = found
+            self.best = found if cost < self.best.cost - GAIN else self.best
+        return found
+
+    @memoized
+    def _residual(self, fitted: Fitted, v: int) -> tuple[Floats, float]:
+        """The weights that give v's error, and its variance."""
+        weights = np.eye(1, self.size + 1, v)[0]
+        for (row, u, k), value in fitted.values.items():
+            if row == v and u <= self.size and k == SHARED:
+                weights[u] = -value
+        return weights, fitted.values[v, self.moments.error(v), SHARED]
+
+    def residuals(self, candidate: Candidate) -> tuple[Floats, Floats]:
+        weights, variances = zip(*map(self._residual, candidate.fits, range(self.size)))
+        return np.array(weights), np.array(variances)
+
+    def strains(self, candidate: Candidate, v: int) -> Floats:
+        """For each variable, roughly the deviance that an edge between it and v would save."""
+        moments, graph, own = self.moments, candidate.graph, self.moments.sparing(v)
+        residuals, variances = self.residuals(candidate)
+        both = moments.spared[:, v, None] & moments.spared
+        rows, covariances = moments.rows @ both, ((moments.of @ residuals[v] @ residuals.T) * both).sum(axis=0)
+        with_errors = covariances**2 / np.maximum(rows, 1) / variances
+        given = own.take(places := [*members(graph.parents[v]), self.size], 0)
+        explained = (given * np.linalg.solve(given.take(places, 1) + RIDGE * np.eye(len(places)), given)).sum(axis=0)
+        with_variables = (own @ residuals[v]) ** 2 / np.maximum(own.diagonal() - explained, 1e-6)
+        with_variables[list(members(union(graph.below(u, 0) for u in (v, *members(graph.spouses[v])))))] = 0
+        return np.asarray(np.maximum(with_errors, with_variables[:-1]) / variances[v])
+
+    def _wald(self, fitted: Fitted, edge: Feature) -> float:
+        value, variance = fitted.estimate(self.moments.parameter(edge))
+        return value**2 / variance
+
+    def _moves(self, candidate: Candidate, v: int) -> Iterator[Move]:
+        """An edge at v changes, or one is added where the fit is most strained."""
+        graph, strains = candidate.graph, self.strains(candidate, v)
+        for edge in edges_at(graph, 1 << v):
+            is_firm = self._wald(candidate.fits[edge.v], edge) > WALD * self.penalty
+            yield from changes(graph, edge)[is_firm:]
+        strains[[v, *members(graph.spouses[v])]] = 0
+        for u in np.argsort(-strains)[:PARTNERS].tolist():
+            if strains[u] > self.penalty / 3:
+                yield from ((edge,) for edge in lacking(graph, u, v))
+        yield from ((edge,) for u in members(graph.spouses[v]) for edge in lacking(graph, u, v))
+
+    def _repaired(self, candidate: Candidate, nodes: int, steps: float, banned: Feature | None = None) -> Candidate:
+        """Take the best move at these nodes, and at those that a move has touched, for as long as that gains."""
+        while steps > 0 and nodes and not self._is_spent:
+            self._budget.check()
+            options: dict[Move, Candidate] = {}
+            for v in members(nodes):
+                moves = [move for move in self._moves(candidate, v) if banned not in move]
+                options |= {
+                    move: self.changed(candidate, move, candidate.cost) for move in moves if move not in options
+                }
+                if all(options[move].cost > candidate.cost - GAIN for move in moves):
+                    nodes ^= 1 << v
+            if nodes:
+                move = min(options, key=lambda move: options[move].cost)
+                candidate, nodes, steps = options[move], nodes | ends(move), steps - 1
+        return candidate
+
+    def _challenge(self, edge: Feature) -> None:
+        start = self.best
+        for other in lacking(start.graph, edge.u, edge.v):
+            self.changed(start, (other,), start.cost)
+        for found in sorted(
+            (self.changed(start, move) for move in changes(start.graph, edge)), key=lambda one: one.cost
+        ):
+            if self.best is start and found.cost < inf:
+                self._repaired(found, ends([edge]), REPAIRS, edge)
+
+    def _walk(self, start: Candidate) -> None:
+        """From each rival that brings a new edge, try the edges at its ends."""
+        seen, pending = set(start.graph.edges()), [(start, first(self.size))]
+        while pending:
+            self._budget.check()
+            candidate, nodes = pending.pop()
+            for edge in edges_at(candidate.graph, nodes):
+                for other in (one for one in lacking(candidate.graph, edge.u, edge.v) if one not in seen):
+                    if (found := self.changed(candidate, (edge, other), -inf)).cost < self.best.cost + self.margin:
+                        seen.add(other)
+                        pending.append((found, ends([edge])))
+
+    def _improved(self, start: Candidate) -> None:
+        """After a change of the best graph, the edges near it must stand a new challenge."""
+        while self.best is not start:
+            start, touched = self.best, _difference(start, self.best)
+            self.challenged.difference_update(edges_at(start.graph, touched | ends(edges_at(start.graph, touched))))
+            self._repaired(start, touched, inf)
+
+    def search(self, work: float) -> None:
+        """Until every edge has stood its challenge, or so much work is done. Small blocks come first."""
+        current, self._most_work = self.best, work
+        for v in [*range(self.size)] * 4:
+            current = self._repaired(current, 1 << v, 1)
+        self._repaired(current, first(self.size), inf)
+        while True:
+            while (edges := self.unchallenged) and not self._is_spent:
+                self._budget.report(f"{len(edges):,} edges to challenge")
+                start = self.best
+                edge = min(edges, key=lambda edge: len(start.fits[edge.u].block) + len(start.fits[edge.v].block))
+                self._challenge(edge)
+                self.challenged |= set() if self._is_spent else {edge}
+                self._improved(start)
+            start = self.best
+            if self.challenged:
+                self._walk(start)
+            if self.best is start:
+                return
+            self._improved(start)
+
+
+def _difference(one: Candidate, other: Candidate) -> int:
+    """The variables at the edges that only one has."""
+    return ends(set(one.graph.edges()) ^ set(other.graph.edges()))
