@@ -1,0 +1,108 @@
+"""What a graph, or the class of linear models, implies for data, and the tests of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+
+import numpy as np
+from scipy.special import fdtr, fdtrc
+
+from causalsat.data.estimation.confidence import p_value
+from causalsat.data.estimation.dependence import Question, Tests
+from causalsat.data.estimation.equations import Equations, system_of
+from causalsat.data.estimation.instruments import holding
+from causalsat.data.estimation.samples import Mask, Sample
+from causalsat.data.fit import MOST_SHOWN, Fit, Implication
+from causalsat.data.table import Floats
+from causalsat.linear.separation import separated
+from causalsat.values.names import Names
+from causalsat_encodings.bitsets import bitset_of, members
+from causalsat_encodings.circuit import Tick
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph, Separation
+
+LEAST_ROWS = 30  # for a test of anything beyond means and covariances
+
+
+class Implications:
+    """Tests as they are made. Only the worst of each kind are put into words."""
+
+    def __init__(self) -> None:
+        self._worst: list[Implication] = []
+        self._tested = 0
+
+    def add(self, p: Floats | Sequence[float], text: Callable[..., str]) -> None:
+        """`text` takes an entry's place in the array. NaN is no test."""
+        p = np.asarray(p, dtype=float)
+        self._tested += (number := int((~np.isnan(p)).sum()))
+        places = np.unravel_index(np.argsort(p, axis=None)[: min(number, MOST_SHOWN)], p.shape) if number else ()
+        self._worst += (Implication(float(p[place]), text(*map(int, place))) for place in zip(*places))
+
+    def fit(self, level: float) -> Fit:
+        return Fit.of(self._worst, self._tested, level)
+
+
+def separations(graph: MixedGraph, tests: Tests, measured: Mask, tick: Tick) -> Iterator[Question]:
+    """For each pair that the graph can separate, a few sets that do: nothing, either's parents, or their ancestors.
+
+    If any measured set separates two nodes, then their other measured ancestors do. A response counts as a node.
+    """
+    size, causes = tests.size, (np.flatnonzero(one.causes).tolist() for one in tests.responses)
+    pointing = [Feature(DIRECTED, node, v) for node, own in enumerate(causes, size) for v in own]
+    whole = MixedGraph.of(size + len(tests.responses), [*graph.edges(), *pointing])
+    above = [whole.above(v, 0) & (1 << size) - 1 for v in range(len(whole.parents))]
+    seen = bitset_of(np.flatnonzero(measured).tolist())
+    options: dict[tuple[int, int], list[Separation]] = {}
+    for x, y in *combinations(members(seen), 2), *product(range(size, len(above)), members(seen)):
+        tick()
+        others, ancestors = seen & ~(1 << x | 1 << y), above[x] | above[y]
+        sets = 0, whole.parents[x], whole.parents[y], whole.parents[x] | whole.parents[y], ancestors
+        options[x, y] = [Separation(0, x, given & others, y) for given in sets]
+    apart = separated(whole, {one for own in options.values() for one in own})
+    for (x, y), own in options.items():
+        local = [one for one in own[:-1] if one in apart] or [one for one in own[-1:] if one in apart]
+        yield from ((x, y, *members(one.given)) for one in dict.fromkeys([*local[:1], *local[-1:]]))
+
+
+def invariance(
+    equations: Equations, samples: Sequence[Sample], names: Names, tick: Tick
+) -> tuple[Floats, Callable[..., str]]:
+    """Each error has the same variance in every sample that spares its variable.
+
+    The F test has fewer degrees of freedom for the error's heavy tails, and for the doubt about its coefficients.
+    """
+    size, samples = len(names), [one for one in samples if one.rows >= LEAST_ROWS]
+    system, p = system_of(equations, size), np.full((len(samples), size), np.nan)
+    holds = np.reshape([holding(equations, one) for one in samples], p.shape) > 0
+    if holds.sum(axis=0).max(initial=0) > 1:
+        crossed = np.array([system @ one.covariance for one in samples])  # of each error with each variable
+        variances, rows = (crossed * system).sum(axis=2), np.array([one.rows - 1 for one in samples])[:, None] * holds
+        largest = max(samples, key=lambda one: (one.values is not None, one.is_control, one.rows))
+        errors = np.zeros((size, 1)) if largest.values is None else system @ largest.values
+        kurtosis = np.maximum(3, (errors**4).mean(axis=1) / np.maximum((errors**2).mean(axis=1) ** 2, 1e-300))
+        for v in np.flatnonzero(holds.sum(axis=0) > 1):
+            tick()
+            own, n, equation = holds[:, v], rows[holds[:, v], v], equations[int(v)]
+            variance, gradient = variances[own, v], crossed[own, v][:, equation.parents]
+            rest = (n @ variance - n * variance) / (n.sum() - n)
+            if rest.min() > 0 and equation.covariance is not None:
+                gradient = (gradient - n @ gradient / n.sum()) * (n.sum() / (n.sum() - n))[:, None]
+                doubt = 4 * ((gradient @ equation.covariance) * gradient).sum(axis=1) / rest**2
+                freedoms = 2 / ((kurtosis[v] - 1) / n + doubt), 2 * (n.sum() - n) / (kurtosis[v] - 1)
+                p[own, v] = 2 * np.minimum(fdtr(*freedoms, variance / rest), fdtrc(*freedoms, variance / rest))
+    return p, lambda k, v: f"{names[v]} has the same error variance in {samples[k].name} as elsewhere"
+
+
+def straightness(sample: Sample | None, names: Names) -> Floats:
+    """Uncorrelated variables are independent: entry (v, u) is the p-value that v does not go with the square of u.
+
+    Ranks keep outliers from deciding it.
+    """
+    p = np.full((len(names),) * 2, np.nan)
+    if sample and sample.values is not None and sample.rows >= LEAST_ROWS:
+        ordered, ranks = np.sort(sample.values, axis=1), np.zeros(sample.values.shape)
+        for own, values, every in zip(ranks, sample.values, ordered):
+            own += np.searchsorted(every, values) + np.searchsorted(every, values, "right") - sample.rows
+        with np.errstate(all="ignore"):
+            correlations = np.corrcoef(ranks, ranks**2)[: len(names)] * np.sqrt(sample.rows - 1)
+        uncorrelated: Mask = np.abs(correlations[:, : len(names)]) < 3
+        p[uncorrelated] = p_value(correlations[:, len(names) :])[uncorrelated]
+    return p
