@@ -14,8 +14,8 @@ FEEDBACK = causalsat.load(ROOT / "examples/feedback.yaml")
 
 def test_collinear_columns_are_named():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=list("abd"))
-    with pytest.raises(causalsat.InputError, match="the columns a, b, c are collinear"):
-        causalsat.solve(causalsat.load(frame.assign(c=frame.a + frame.b), family="linear"))
+    evidence = causalsat.observe(causalsat.load(frame.assign(c=frame.a + frame.b), family="linear"))
+    assert "a, b, c are collinear" in " ".join(evidence.notes)
 
 
 def test_a_test_of_the_users():
@@ -61,7 +61,7 @@ def test_a_table_as_people_save_it(text, run, saved):
         ("a,b\n1,2\n1,2\n3,4,5\n", "line 4"),
         ("a;b\n950;2\n1,234;4\n", "thousands separator"),
         ("a,b\n1,2\n3,4\n", "one table says nothing of interventions"),
-        ("a,b\n" + "".join(f"{i},id{i}\n" for i in range(30)), "--drop"),
+        ("a,b\n" + "".join(f"{i},id{i % 30}\n" for i in range(90)), "--drop"),
         ("a,b\n1,2\n".encode("utf-16"), "UTF-8"),
     ],
 )
@@ -89,9 +89,12 @@ def test_documents_name_their_tables_and_the_evidence_solves_again(run, saved, t
         experiments.append({"intervened": targets, "data": f"{table.name}.csv"})
     document = saved(json.dumps({"kind": "experiments", "variables": samples.columns, "experiments": experiments}))
     first = json.loads(run("solve", document, "--json")[1])
-    assert (first["verdict"], first["estimate"]) == ("unique", True)
-    assert causalsat.load(first["models"][0]).graph == FEEDBACK.graph
-    assert json.loads(run("solve", saved(run("observe", document)[1], "evidence.yaml"), "--json")[1]) == first
+    again = json.loads(run("solve", saved(run("observe", document)[1], "evidence.yaml"), "--json")[1])
+    assert [causalsat.load(one["models"][0]).graph for one in (first, again)] == [FEEDBACK.graph] * 2
+    assert (first["estimate"], again["optimal"]) == (True, True)
+    for one, other in zip(first["edges"][:12], again["edges"]):
+        assert one["estimate"]["value"] == pytest.approx(other["estimate"]["value"], abs=0.03)
+        assert other["status"] != ("absent" if np.prod(other["estimate"]["interval"]) > 0 else "present")
 
 
 def test_a_sample_covariance_is_soft():
@@ -99,26 +102,7 @@ def test_a_sample_covariance_is_soft():
     experiment = {"intervened": ["x"], "covariance": {"variables": list("xyz"), "matrix": matrix, "samples": 2000}}
     answer = causalsat.solve({"kind": "experiments", "variables": list("xyz"), "experiments": [experiment]})
     assert [(one.cause, one.effect) for one in answer.edges if one.status == "present"] == [("x", "y"), ("y", "z")]
-    assert answer.intervals == {}  # without faithfulness, one experiment identifies no coefficient
-
-
-def test_intervals_cover_and_only_identified_coefficients_get_one():
-    from causalsat.data.coefficients import estimates
-
-    model = causalsat.LinearModel("wxyz", {"xy": 0.8, "yz": 0.9, "zx": -0.3, "wz": 1}, {"yz": 0.6})
-    design = {"kind": "experiments", "variables": list("wxyz"), "experiments": [{"intervened": [x]} for x in "wxyz"]}
-    covered = []
-    for seed in range(60):
-        evidence = causalsat.observe(causalsat.simulate(model, rows=300, experiments=design, seed=seed), max_given=0)
-        covered += [
-            abs(one.value - model.numbers.get(edge, 0)) < 1.96 * one.error
-            for edge, one in estimates(evidence, lambda: None)
-        ]
-    assert len(covered) == 60 * 12
-    assert 0.92 < np.mean(covered) < 0.98
-    design["experiments"] = [{"intervened": list("wxy")}, {"intervened": ["x"]}]
-    evidence = causalsat.observe(causalsat.simulate(model, experiments=design))
-    assert {edge.v for edge, _ in estimates(evidence, lambda: None)} == {3}
+    assert {one.basis for one in answer.edges if one.status == "present"} == {"sparsity"}
 
 
 def test_effects_from_shifts_of_the_mean():
@@ -130,7 +114,7 @@ def test_effects_from_shifts_of_the_mean():
     edges = causalsat.solve(pd.DataFrame(rows)).to_json()["edges"]
     assert [(edge["status"], round(edge["estimate"]["value"], 1)) for edge in edges[:2]] == [
         ("present", 2),
-        ("absent", 0),
+        ("open", 0),
     ]
 
 

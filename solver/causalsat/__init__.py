@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from causalsat.dag.comparing import Comparison as Comparison
     from causalsat.dag.model import Dag as Dag
     from causalsat.data.estimate import Estimate as Estimate
+    from causalsat.data.fit import DataCheck as DataCheck
     from causalsat.data.simulation import Samples as Samples
     from causalsat.linear.checking import LinearCheck as LinearCheck
     from causalsat.linear.evidence import Experiments as Experiments
@@ -70,6 +71,7 @@ _HOMES = {
     "LinearComparison": "linear.observing",
     "Plan": "linear.planning",
     "Estimate": "data.estimate",
+    "DataCheck": "data.fit",
     "Samples": "data.simulation",
     "CliqueFamilies": "measurement.evidence",
     "MeasurementAnswer": "measurement.solving",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 
-from causalsat.api.inputs import Source, design_of, linear_model, load_model
+from causalsat.api.inputs import Source, design_of, linear_model, load, load_model, wrong_kind
 from causalsat.api.verbs import verb
 from causalsat.engine.budget import Budget
 from causalsat.formats.entry import Entry, Origin
@@ -17,7 +17,9 @@ from causalsat.values.errors import InputError
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate
+    from causalsat.data.fit import DataCheck
     from causalsat.data.simulation import Samples
+    from causalsat.values.shown import Document
 
 
 def tested(subject: Any, options: Mapping[str, Any], budget: Budget) -> Any:
@@ -33,6 +35,14 @@ def tested(subject: Any, options: Mapping[str, Any], budget: Budget) -> Any:
 
         subject = Study(subject, ())
     return subject.evidence(testing, budget.check)
+
+
+def has_only_numbers(subject: Any, options: Mapping[str, Any]) -> bool:
+    """Whether it is experiments with known targets, and no statement is listed or asked for."""
+    base, tables = getattr(subject, "base", subject), getattr(subject, "tables", ())
+    if base.kind != "experiments" or options.get("test") is not None or options.get("max_given") is not None:
+        return False
+    return not any(one.statements or one.unknown_target for one in (*base.experiments, *(one for one, _ in tables)))
 
 
 def estimate(
@@ -66,12 +76,40 @@ def estimate(
     elif penalty is not None:
         raise InputError("only clique families have a penalty")
     subject = replace(subject, base=base) if tables else base
+    if has_only_numbers(subject, options):
+        from causalsat.data.estimation.inference import infer
+        from causalsat.data.estimation.interventions import Data
+        from causalsat.data.estimation.resampling import bootstrapped
+
+        found = infer(Data(base, tables), Testing(**options), budget, effort, limit)
+        return bootstrapped(found, subject, budget, effort, bootstrap, seed) if bootstrap else found
     answer = estimating.estimate(tested(subject, options, budget), budget, effort, limit=limit, count=count)
     return (
         estimating.bootstrapped(answer, subject, Testing(**options), budget, effort, bootstrap, seed)
         if bootstrap
         else answer
     )
+
+
+def check_with_data(
+    source: Source, model: Document, data: Source, options: dict[str, Any], budget: Budget
+) -> DataCheck:
+    from causalsat.data.estimation.checking import check
+    from causalsat.data.fit import DataCheck
+    from causalsat.data.measurement_fit import fit_of
+    from causalsat.data.study import Study
+    from causalsat.data.testing import Testing
+    from causalsat.linear.evidence import Experiments
+    from causalsat.measurement.model import MeasurementModel
+
+    testing, study = Testing(**options), load(data)
+    if isinstance(study, Experiments):
+        study = Study(study, ())
+    if not isinstance(study, Study) or (isinstance(model, MeasurementModel) and not study.tables):
+        raise wrong_kind("check", data, study, "its data are tables or, for a graph, covariances and effects")
+    if isinstance(model, MeasurementModel):
+        return DataCheck(model, fit_of(model, study, testing, budget), study.base.notes)
+    return check(linear_model("check", source, model), study, testing.level, budget.check)
 
 
 @verb

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from causalsat.api.claims import certified
-from causalsat.api.data import estimate, tested
+from causalsat.api.data import estimate, has_only_numbers
 from causalsat.api.inputs import Limit, Source, as_limit, knowledge_in, load, wrong_kind
 from causalsat.api.running import running
 from causalsat.api.verbs import verb
@@ -21,6 +21,9 @@ from causalsat.values.shown import Document
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate
+    from causalsat.data.estimating import NearestFit
+    from causalsat.data.estimation.answer import LinearEstimate
+    from causalsat.linear.evidence import Experiments
     from causalsat.linear.model import LinearModel
     from causalsat.linear.planning import Plan
     from causalsat.linear.solving import LinearAnswer, Why
@@ -77,6 +80,7 @@ def solve(
     certificate: Location | None = None,
     test: Any = None,
     level: float = 0.01,
+    negligible: float = 0.2,
     max_given: int | None = None,
     penalty: float | None = None,
     effort: float = 1,
@@ -93,9 +97,9 @@ def solve(
     `assume` and `max_latents` override the document's. Up to `limit` models are listed, and with `count` all are
     counted. A proof that there are no others is written to `certificate`.
 
-    Tables and weighted statements give an estimate: the nearest fit that so much `effort` finds, with a `penalty` for
-    each latent. Tables are tested by `test` at `level`, given up to `max_given` variables, and resampled `bootstrap`
-    times.
+    Tables give an estimate: an edge is present if a test at `level` says so, and absent if its size is shown to be
+    `negligible`. They are resampled `bootstrap` times. Weighted statements give the nearest fit that so much `effort`
+    finds, with a `penalty` for each latent. So do tables of experiments, if `test` or `max_given` is given.
 
     Long counts and lists, and resamples, are spread over `jobs` or a Dask `scheduler`. The first keep a `checkpoint`.
 
@@ -108,7 +112,7 @@ def solve(
     if is_soft(subject):
         if checkpoint is not None:
             raise InputError("only counts, lists and proofs have a checkpoint; an estimate has none")
-        options = {"test": test, "level": level, "max_given": max_given}
+        options = {"test": test, "level": level, "max_given": max_given, "negligible": negligible}
         with running(budget, jobs, scheduler, None, list):
             return estimate(
                 subject, budget, options, penalty, effort, bootstrap, seed, limit=as_limit(limit), count=count
@@ -147,22 +151,28 @@ def why(
 ) -> Why:
     """Why an edge is settled, by a minimal set of statements; or that it is open, by two models that disagree.
 
-    On data, the statements are those that the best fit keeps.
+    On data it gives the estimate that settles the edge; on weighted statements, those that the best fit keeps.
 
     The certificate proves that the evidence is inconsistent with the opposite of what is settled.
     """
     from causalsat.linear import solving
-    from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected
+    from causalsat_encodings.linear.graphs import DIRECTED, Feature, bidirected, possible_edges
 
     budget = Budget(timeout, progress)
     reserve_output(certificate, "the certificate", CERTIFICATE)
     subject = _evidence("why", evidence, assume, None, knowledge)
-    if estimated := is_soft(subject):
+    names = getattr(subject, "base", subject).variables
+    u, v = map(names.index, Entry([cause, effect], Origin()).pair(names, "variable"))
+    edge = bidirected(u, v) if confounded else Feature(DIRECTED, u, v)
+    if (estimated := is_soft(subject)) and has_only_numbers(subject, {}):
+        return cast("LinearEstimate", estimate(subject, budget, {}, None, 1, 0, 0, limit=None, count=False)).why(edge)
+    if estimated:
         from causalsat.linear.nearest import best_statements
 
-        subject = best_statements(tested(subject, {}, budget), budget)
-    u, v = map(subject.variables.index, Entry([cause, effect], Origin()).pair(subject.variables, "variable"))
-    edge = bidirected(u, v) if confounded else Feature(DIRECTED, u, v)
+        fit = cast("NearestFit", estimate(subject, budget, {}, None, 1, 0, 0, limit=1, count=False))
+        if fit.models and (finding := fit.edges[possible_edges(len(names)).index(edge)]).status in ("open", "unknown"):
+            return solving.Why(cast("Experiments", fit.evidence), finding, estimated=True, stopped=fit.stopped)
+        subject = best_statements(cast("Experiments", fit.evidence), budget)
     answer = replace(solving.why(subject, edge, budget), estimated=estimated)
     if certificate is None or estimated or not (answer.reasons or answer.conflict):
         return answer

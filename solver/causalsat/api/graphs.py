@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
-from causalsat.api.data import tested
+from causalsat.api.data import check_with_data, tested
 from causalsat.api.evidence import is_soft
 from causalsat.api.inputs import (
     Limit,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from causalsat.dag.knowledge import Knowledge
     from causalsat.dag.members import Equivalence
     from causalsat.dag.model import Dag
+    from causalsat.data.fit import DataCheck
     from causalsat.linear.checking import LinearCheck
     from causalsat.linear.evidence import Experiments
     from causalsat.linear.observing import LinearComparison
@@ -59,6 +60,8 @@ def _knowledge(dag: Dag, equivalence: str, **groups: Groups) -> Knowledge:
 def check(
     model: Source,
     *,
+    data: Source | None = None,
+    level: float | None = None,
     experiments: Source | None = None,
     limit: Limit | None = None,
     equivalence: Equivalence = "isolated",
@@ -71,17 +74,25 @@ def check(
     seed: int = 0,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> MeasurementCheck | DagCheck | LinearCheck:
+) -> MeasurementCheck | DagCheck | LinearCheck | DataCheck:
     """Which definitions and assumptions hold of a model, with a witness for each that fails.
 
     Of a measurement model, up to `limit` smallest complete collections are listed (10 by default). Of a DAG, up to
     `limit` members of one of its classes (none by default), and `sample` more are drawn. `require`, `forbid` and
     `tiers` narrow that class, and `count` counts what is left. A linear model is checked under `experiments`.
+
+    With `data`, it tests at `level` (0.01 by default) whether the model fits them. A timeout then raises StoppedError.
     """
     from causalsat.dag.model import Dag
     from causalsat.measurement.model import MeasurementModel
 
     budget, value = Budget(timeout, progress), load_model(model)
+    if data is not None:
+        if any((experiments, limit, require, forbid, tiers, knowledge, count, sample, equivalence != "isolated")):
+            raise InputError("with data, `check` tests the model's fit, and takes no option about classes or designs")
+        return check_with_data(model, value, data, {} if level is None else {"level": level}, budget)
+    if level is not None:
+        raise InputError("a level is for a test, so it needs data")
     if isinstance(value, Dag) and experiments is None:
         from causalsat.dag.checking import check as check_dag
 
@@ -161,7 +172,7 @@ def observe(
     """The evidence that a model would give. Part of it would mislead, so a timeout raises StoppedError.
 
     A DAG or linear model is put through `experiments`, and statements are listed with up to `max_given` given
-    variables. Tables give the weighted statements that `solve` would make of them.
+    variables. Tables give weighted statements.
     """
     from causalsat.measurement import evidence
     from causalsat.measurement.model import MeasurementModel

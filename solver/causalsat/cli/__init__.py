@@ -16,7 +16,7 @@ from typing import Any
 import causalsat
 from causalsat.api.desk import File, reserve_picture, reserve_report
 from causalsat.cli.commands import parser
-from causalsat.cli.options import READING
+from causalsat.cli.options import LAYOUT, READING
 from causalsat.cli.terminal import complain, mute_dask, show, status_line, tell
 from causalsat.engine.budget import STOPS, Progress, reason_for
 from causalsat.engine.deadline import WINDING_UP, Deadline, time_limit
@@ -48,6 +48,8 @@ def _call(command: str, given: dict[str, Any], progress: Progress | None) -> Any
     sources = [one[0] if isinstance(one, list) and len(one) == 1 else one for one in sources]
     given |= {key: dict(given[key]) for key in ("assume", "intervened") if key in given and command != "prove"}
     takes = signature(function).parameters
+    if "data" in given:
+        given["data"] = causalsat.load(given["data"], **{key: given.pop(key) for key in LAYOUT if key in given})
     if reading := {key: given.pop(key) for key in READING if key in given and key not in takes}:
         sources = [causalsat.load(one, **reading) for one in sources]
     limits = {"timeout": given.pop("timeout", None), "progress": progress}

@@ -37,6 +37,7 @@ def solve(one: ArgumentParser) -> None:
     options.pictures(one)
     options.workers(one)
     data = options.tests(one)
+    data.add_argument("--negligible", type=float, metavar="SIZE", help="that absent rules out (default 0.2 deviations)")
     data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
     data.add_argument("--effort", type=float, metavar="FACTOR", help="how hard to look for the best fit (default 1)")
     data.add_argument("--bootstrap", type=int, metavar="N", help="count each edge in N resamples")
@@ -65,8 +66,10 @@ def plan(one: ArgumentParser) -> None:
 
 @command("examples/figures/figure-1.yaml")
 def check(one: ArgumentParser) -> None:
-    """Which definitions and assumptions hold of this model?"""
+    """Which definitions and assumptions hold of this model? Does it fit these data?"""
     path(one, "source", metavar="MODEL", help=MODEL)
+    path(one, "--data", nargs="+", metavar="TABLE", help="test whether the model fits these tables")
+    one.add_argument("--level", type=float, help="of that test (default 0.01)")
     options.listing(one, "members, or smallest collections, to list")
     options.design(one)
     dag = one.add_argument_group("for a DAG")
@@ -81,6 +84,7 @@ def check(one: ArgumentParser) -> None:
     dag.add_argument("--count", action="store_true", help="count the members that those leave")
     dag.add_argument("--sample", type=int, metavar="N", help="draw N members uniformly")
     dag.add_argument("--seed", type=int, help="for the samples (default 0)")
+    options.table_layout(one)
     options.graph_files(one)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from causalsat.api.inputs import Limit
 
 GRAPH_FORMATS = ["dagitty", "tetrad", "dot", "gml", "graphml", "edges", "matrix", "lavaan"]
-_LAYOUT = ("columns", "drop", "by", "target_column", "intervened", "control", "adjust", "batch", "family")
-READING = ("format", "convention", *_LAYOUT, "missing", "real", "sheet")
+_SPLITTING = ("by", "target_column", "intervened", "control", "family")
+LAYOUT = ("columns", "drop", *_SPLITTING, "adjust", "batch", "missing", "real", "sheet")
+READING = ("format", "convention", *LAYOUT)
 _FILES = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f", "fish": "(__fish_complete_path)"}
 
 

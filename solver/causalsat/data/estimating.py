@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import permutations
+from math import isfinite
 from typing import TYPE_CHECKING, Any, cast
 
 from causalsat.data.estimate import Estimate
@@ -15,16 +16,17 @@ from causalsat.data.testing import DEFAULTS, Testing
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Verdict
 from causalsat.linear import nearest as graphs
-from causalsat.linear.evidence import Experiments
+from causalsat.linear.evidence import Covariance, Experiments
+from causalsat.linear.solving import LinearAnswer
 from causalsat.measurement import nearest as latents
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.values.errors import InputError
 from causalsat.values.names import Edge
-from causalsat_encodings.linear.graphs import Feature
+from causalsat_encodings.linear.graphs import DIRECTED, Feature, possible_edges
 
 if TYPE_CHECKING:
-    from causalsat.data.coefficients import Interval
+    from causalsat.data.estimation.confidence import Interval
     from causalsat.data.families import TestedFamilies
     from causalsat.data.settling import Settled
     from causalsat.data.study import Study
@@ -37,7 +39,7 @@ class NearestFit(Estimate):
     """`fit.best` describes the models that fit best.
 
     `frequencies` counts the resamples, of `resamples`, whose best fit has each edge. Weights have no p-values, so
-    only tables give a `test_of_fit`.
+    only tables and effects give a `test_of_fit`.
     """
 
     topic = "estimates"
@@ -135,6 +137,33 @@ def _from_tests(
     return LatentEstimate(evidence=evidence, fit=found, settled=settled, test_of_fit=fit)
 
 
+def _by_design(evidence: Experiments, budget: Budget) -> tuple[dict[Feature, Interval], Fit]:
+    """The coefficients that the effects beside the statements identify, and the test of those to spare."""
+    if any(one.effects for one in evidence.experiments):
+        from causalsat.data.estimation.inference import Inference
+        from causalsat.data.estimation.interventions import Data
+
+        effects = tuple(replace(one, covariance=Covariance()) for one in evidence.experiments)
+        with budget.guard(), suppress(InputError):
+            inference = Inference(Data(replace(evidence, experiments=effects), ()), DEFAULTS, budget)
+            inference.by_design()
+            rows = enumerate(inference.directed.estimates.intervals())
+            intervals = {Feature(DIRECTED, u, v): one for v, row in rows for u, one in enumerate(row) if one}
+            return intervals, inference.implications.fit(DEFAULTS.level)
+    return {}, NOT_TESTED
+
+
+def _in_keeping_with(intervals: dict[Feature, Interval], best: LinearAnswer) -> LinearAnswer:
+    """An edge is open if its interval contradicts what the statements say."""
+    edges = list(best.edges)
+    for place, edge in enumerate(possible_edges(len(best.evidence.variables)) if edges else ()):
+        if (one := intervals.get(edge)) and isfinite(one.error):
+            wrong = "present" if one.ends[0] <= 0 <= one.ends[1] else "absent"
+            edges[place] = replace(edges[place], status="open") if edges[place].status == wrong else edges[place]
+    is_changed = best.verdict == "unique" and tuple(edges) != best.edges
+    return replace(best, edges=tuple(edges), verdict="ambiguous" if is_changed else best.verdict)
+
+
 def estimate(
     evidence: WeightedFamilies | Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool
 ) -> NearestFit:
@@ -144,13 +173,10 @@ def estimate(
     elif isinstance(evidence, WeightedFamilies):
         answer = NearestFit(evidence, latents.nearest(evidence, budget, effort, limit=limit, count=count))
     else:
-        intervals = {}
-        with budget.guard():
-            if any(one.effects for one in evidence.experiments):
-                from causalsat.data.coefficients import estimates
-
-                intervals = dict(estimates(evidence, budget.check))
-        answer = NearestFit(evidence, graphs.nearest(evidence, budget, effort, limit=limit, count=count), intervals)
+        intervals, test_of_fit = _by_design(evidence, budget)
+        fit = graphs.nearest(evidence, budget, effort, limit=limit, count=count)
+        fit = replace(fit, best=_in_keeping_with(intervals, fit.best)) if intervals else fit
+        answer = NearestFit(evidence, fit, intervals, test_of_fit=test_of_fit)
     return replace(answer, stopped=budget.stopped)
 
 

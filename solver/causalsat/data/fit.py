@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from heapq import nsmallest
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
+
+from causalsat.values.shown import Document, Shown
 
 MOST_SHOWN = 10
 
@@ -37,3 +39,18 @@ class Fit:
     @property
     def failures(self) -> tuple[Implication, ...]:
         return tuple(one for one in self.worst if one.p * self.tested < self.level)
+
+
+@dataclass(frozen=True)
+class DataCheck(Shown):
+    """The answer of `check` with data. A model that is not rejected may still be wrong."""
+
+    topic = "fit"
+
+    model: Document
+    fit: Fit
+    notes: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Literal["rejected", "not rejected", "untestable"]:
+        return "untestable" if self.fit.p is None else "rejected" if self.fit.is_rejected else "not rejected"

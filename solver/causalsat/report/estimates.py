@@ -8,11 +8,11 @@ from causalsat.formats.documents import to_data
 from causalsat.linear.evidence import Experiments
 from causalsat.report import json_of, latents, linear, lines_of, measurement
 from causalsat.report.fit import fit_json
+from causalsat.report.inference import WARNING, interval_cells, interval_json
 from causalsat.report.prose import cut_short, section, shortened, table
 from causalsat.values.names import plural
 from causalsat_encodings.linear.graphs import possible_edges
 
-WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
 UNPROVED = "A better fit may exist, so no status rests on this one; --effort 10 tries ten times as hard to prove it."
 
 
@@ -59,10 +59,7 @@ def _graph_lines(answer: NearestFit, evidence: Experiments) -> Iterator[str]:
     yield from linear.unsettled_lines(list(findings.values()), among)
     yield from section("One best fit", (line for model in answer.models[:1] for line in linear.model_lines(model)))
     ranked = sorted(answer.intervals.items(), key=lambda one: -abs(one[1].value) / (one[1].error or 1e-300))
-    rows = (
-        (linear.edge_text(findings[edge]), f"{one.value:.3g}", "from {:.3g} to {:.3g}".format(*one.ends))
-        for edge, one in ranked
-    )
+    rows = ((linear.edge_text(findings[edge]), *interval_cells(one)) for edge, one in ranked)
     yield from section(
         "Coefficients that the design identifies, with 95% intervals, the clearest first", shortened(table(rows))
     )
@@ -125,7 +122,7 @@ def estimate_json(answer: NearestFit) -> dict[str, Any]:
         }
         for edge, entry in zip(possible_edges(len(evidence.variables)), found["edges"]):
             one = answer.intervals.get(edge)
-            entry |= _trust_json(answer, edge) | {"estimate": one and {**one._asdict(), "interval": list(one.ends)}}
+            entry |= _trust_json(answer, edge) | {"estimate": interval_json(one)}
     else:
         found = json_of(fit.best) if fit.best else {"models": [], "count": None, "listed_all": False, "classes": None}
         found |= {

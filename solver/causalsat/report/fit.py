@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from causalsat.data.fit import Fit
-from causalsat.report.prose import section, table
+from causalsat.data.fit import DataCheck, Fit
+from causalsat.report import json_of, lines_of
+from causalsat.report.prose import section, shortened, table
 from causalsat.values.names import plural
 
 
@@ -20,10 +21,34 @@ def fit_sentence(fit: Fit, subject: str) -> str:
     return f"The data {verb} {subject} ({_p_text(fit.p)}, over {plural(fit.tested, 'implication')})."
 
 
-def failure_lines(fit: Fit) -> Iterator[str]:
-    return section("The implications that fail worst", table((one.text, _p_text(one.p)) for one in fit.failures))
+def failure_lines(fit: Fit, most: int | None = None) -> Iterator[str]:
+    return section("The implications that fail worst", table((one.text, _p_text(one.p)) for one in fit.failures[:most]))
 
 
 def fit_json(fit: Fit) -> dict[str, Any]:
     worst = [{"text": one.text, "p": one.p} for one in fit.worst]
     return {"p": fit.p, "rejected": fit.is_rejected, "tested": fit.tested, "worst": worst}
+
+
+def _scope(answer: DataCheck) -> str:
+    if answer.model.kind == "measurement-model":
+        return "the pairs that the model separates, in each environment"
+    return "the graph's independences and what its interventions cannot move, for linear relations; not its numbers"
+
+
+@lines_of.register
+def check_lines(answer: DataCheck) -> Iterator[str]:
+    fit = answer.fit
+    yield fit_sentence(fit, "the model")
+    yield from failure_lines(fit)
+    if answer.verdict == "not rejected":
+        yield "That does not make it right: other graphs imply the same, and an edge too many is never rejected."
+        yield from section("The nearest to failing", table((one.text, _p_text(one.p)) for one in fit.worst[:3]))
+    yield from section("Notes", shortened(answer.notes, 8))
+    yield from ("", f"Scope: {_scope(answer)}.", f"The level is {fit.level:g}, for all implications together.")
+
+
+@json_of.register
+def check_json(answer: DataCheck) -> dict[str, Any]:
+    found = {"verdict": answer.verdict, "fit": fit_json(answer.fit), "level": answer.fit.level}
+    return found | {"scope": {"text": _scope(answer)}, "notes": list(answer.notes)}

@@ -66,16 +66,17 @@ def scope_json(evidence: Experiments, *, graphs_only: bool = False) -> dict[str,
     }
 
 
+def restriction_lines(evidence: Experiments) -> Iterator[str]:
+    for name, value in evidence.assumptions.restrictions.items():
+        yield f"{RESTRICTIONS[name].format(value)} ({name}: {str(value).lower()})"
+    if evidence.knowledge or evidence.confounded:
+        yield "the required and forbidden edges and the tiers are right"
+
+
 def scope_lines(evidence: Experiments, *, graphs_only: bool = False) -> Iterator[str]:
     assumed = evidence.assumptions
     lines = [f"{FAITHFULNESS[assumed.faithfulness]} (faithfulness: {assumed.faithfulness})"]
-    lines += [
-        f"{RESTRICTIONS[name].format(value)} ({name}: {str(value).lower()})"
-        for name, value in assumed.restrictions.items()
-    ]
-    lines += ["the required and forbidden edges and the tiers are right"] * bool(
-        evidence.knowledge or evidence.confounded
-    )
+    lines += restriction_lines(evidence)
     lines += ["intervened variables are randomised independently, and lose their causes"]
     if (
         evidence.is_algebraic

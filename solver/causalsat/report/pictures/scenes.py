@@ -11,6 +11,7 @@ from causalsat.claims.proving import Proof, Proofs
 from causalsat.dag.checking import DagCheck
 from causalsat.dag.model import Dag
 from causalsat.data.estimating import NearestFit
+from causalsat.data.estimation.answer import LinearEstimate
 from causalsat.formats.graphs.diagram import Diagram
 from causalsat.linear.solving import LinearAnswer, Why
 from causalsat.measurement.evidence import CliqueFamilies
@@ -122,7 +123,7 @@ def difference(first: Any, second: Any, titles: Sequence[str] = ("first", "secon
 
 
 @singledispatch
-def scene_of(value: Any, among: str = "model") -> Scene:
+def scene_of(value: Any, solid: str = "") -> Scene:
     if hasattr(value, "tables") and value.kind == "clique-families":
         return scene_of(value.evidence())
     if isinstance(value, Diagram) or (isinstance(value, Document) and value.kind != "experiments"):
@@ -175,7 +176,7 @@ def latent_links(answer: MeasurementAnswer) -> Iterator[Link]:
 
 
 @scene_of.register
-def _(answer: MeasurementAnswer, among: str = "model") -> Scene:
+def _(answer: MeasurementAnswer, solid: str = "in every model") -> Scene:
     if not answer.models:
         raise NoPictureError(f"there is no model to draw: the answer is {answer.verdict}")
     if not answer.latents:
@@ -185,7 +186,7 @@ def _(answer: MeasurementAnswer, among: str = "model") -> Scene:
         *map(Node, answer.models[0].observed),
     )
     panel = Panel(nodes, tuple(latent_links(answer)))
-    return Scene([panel], _caption(panel, f"in every {among}"))
+    return Scene([panel], _caption(panel, solid))
 
 
 def _finding_link(one: Any) -> Link:
@@ -212,18 +213,25 @@ def scene_of_findings(variables: Sequence[str], findings: Iterable[Any], solid: 
 
 
 @scene_of.register
-def _(answer: LinearAnswer, among: str = "model") -> Scene:
+def _(answer: LinearAnswer, solid: str = "in every model") -> Scene:
     if answer.verdict == "inconsistent":
         raise NoPictureError("there is no model to draw: the answer is inconsistent")
-    return scene_of_findings(answer.evidence.variables, answer.edges, f"in every {among}")
+    return scene_of_findings(answer.evidence.variables, answer.edges, solid)
 
 
 @scene_of.register
 def _(answer: NearestFit) -> Scene:
     if not answer.fit.best:
         raise NoPictureError("there is no model to draw: no fit was found")
-    panels, caption = scene_of(answer.fit.best, "best fit")
+    panels, caption = scene_of(answer.fit.best, "settled" if hasattr(answer, "settled") else "in every best fit")
     return Scene(panels, f"An estimate. {caption}")
+
+
+@scene_of.register
+def _(answer: LinearEstimate) -> Scene:
+    panels, caption = scene_of_findings(answer.evidence.variables, answer.edges)
+    doubt = ", under a model that the data reject" * answer.test_of_fit.is_rejected
+    return Scene(panels, f"An estimate{doubt}. {caption}")
 
 
 @scene_of.register

@@ -1,0 +1,83 @@
+"""The answer of `solve` on experiments with sampling error."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from causalsat.data.estimate import Estimate
+from causalsat.data.estimation.confidence import Interval
+from causalsat.data.estimation.responses import Response
+from causalsat.data.fit import Fit
+from causalsat.data.testing import Testing
+from causalsat.engine.listing import Verdict
+from causalsat.linear.evidence import Experiments
+from causalsat.linear.model import LinearModel
+from causalsat.linear.solving import Finding, Why
+from causalsat.values.names import Edge, Names
+from causalsat_encodings.linear.graphs import Feature, possible_edges
+
+Basis = Literal["knowledge", "design", "sparsity"]
+
+
+@dataclass(frozen=True)
+class EstimatedFinding(Finding):
+    """`basis` says what settled it, and `rules_out` the size of number that an absent one is less than.
+
+    `frequency` is the share of the resamples whose best fit has it.
+    """
+
+    estimate: Interval | None = None
+    basis: Basis | None = None
+    rules_out: float | None = None
+    frequency: float | None = None
+
+
+@dataclass(frozen=True)
+class LinearEstimate(Estimate):
+    """The first of the `models` is the best fit, as one guess, and the others fit about as well.
+
+    In all of those the `linked` pairs have an edge, though it is open which. To settle more, intervene on the
+    `next_targets`, or take `more_rows` times as many rows. Each experiment has its `responses`.
+    """
+
+    topic = "inference"
+
+    evidence: Experiments = field(repr=False)
+    testing: Testing
+    edges: tuple[EstimatedFinding, ...]
+    total_effects: tuple[EstimatedFinding, ...]
+    models: tuple[LinearModel, ...]
+    test_of_fit: Fit
+    linked: tuple[Edge, ...]
+    next_targets: Names
+    more_rows: int | None
+    notes: tuple[str, ...]
+    responses: tuple[tuple[Response, ...], ...] = field(repr=False, compare=False)
+    resamples: int = 0
+    stopped: str | None = None
+
+    # As for weighted statements, of which there are none here.
+    cost, overruled, optimal, count, listed_all, variances, trace = 0, (), False, None, False, (), None
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Unique only if every edge is settled, and the data do not reject the model."""
+        statuses = {one.status for one in self.edges}
+        if "unknown" in statuses:
+            return "unknown"
+        return "ambiguous" if "open" in statuses or self.test_of_fit.is_rejected else "unique"
+
+    def why(self, edge: Feature) -> "EstimatedWhy":
+        finding = self.edges[possible_edges(len(self.evidence.variables)).index(edge)]
+        sides = [[model for model in self.models if model.graph.has(edge) == there] for there in (True, False)]
+        models = tuple(own[0] for own in sides) if all(sides) else ()
+        return EstimatedWhy(self.evidence, finding, models=models, estimated=True, stopped=self.stopped, answer=self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstimatedWhy(Why):
+    """One edge of an estimate."""
+
+    topic = "inference"
+
+    answer: LinearEstimate = field(repr=False)

@@ -1,0 +1,197 @@
+"""Estimates of a linear model from experiments with sampling error."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+from causalsat.data.estimation.answer import EstimatedFinding, EstimatedWhy, LinearEstimate
+from causalsat.data.estimation.confidence import Interval
+from causalsat.data.estimation.statements import effects_of
+from causalsat.formats.documents import to_data
+from causalsat.formats.linear import write_model
+from causalsat.report import json_of, linear, lines_of
+from causalsat.report.fit import failure_lines, fit_json, fit_sentence
+from causalsat.report.prose import cut_short, section, shortened, table
+from causalsat.values.names import plural
+
+WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
+CLASS = "a linear model with these targets and assumptions"
+BASES = {
+    "knowledge": "by what you require, forbid or assume",
+    "design": "by the design of the experiments, with no use of faithfulness",
+    "sparsity": "under faithfulness: so it is in every sparse graph found that fits about as well as the best",
+}
+
+
+def interval_json(interval: Interval | None) -> dict[str, Any] | None:
+    """JSON has no infinity, so an end that is not there is null."""
+    if interval is None:
+        return None
+    error, low, high = (number if isfinite(number) else None for number in (interval.error, *interval.ends))
+    return {"value": interval.value, "error": error, "interval": [low, high]}
+
+
+def interval_cells(interval: Interval | None) -> tuple[str, str]:
+    if interval is None:
+        return "", "its size is not identified"
+    if not isfinite(interval.error):
+        return "", "the instruments are too weak to bound its size"
+    return f"{interval.value:+.3g}", "from {:.3g} to {:.3g}".format(*interval.ends)
+
+
+def _rows(findings: Iterable[EstimatedFinding]) -> Iterator[str]:
+    """The clearest first."""
+    ranked = sorted(
+        findings, key=lambda one: -abs(one.estimate.value) / (one.estimate.error or 1e-300) if one.estimate else 0
+    )
+    return table(
+        (
+            linear.edge_text(one),
+            *interval_cells(one.estimate),
+            {"sparsity": "*", "knowledge": "required"}.get(one.basis or "", ""),
+            "" if one.frequency is None else f"in {one.frequency:.0%} of resamples",
+        )
+        for one in ranked
+    )
+
+
+def _open_lines(answer: LinearEstimate) -> Iterator[str]:
+    unsettled = [one for one in answer.edges if one.status in ("open", "unknown")]
+    linked = set(map(frozenset, answer.linked))
+    others = [one for one in unsettled if frozenset((one.cause, one.effect)) not in linked]
+    if linked:
+        yield "linked, by an edge whose direction or kind is open:"
+        yield from (f"  {line}" for line in shortened(linear.packed(f"{u} -- {v}" for u, v in answer.linked), 4))
+    if len(others) > 12:
+        yield plural(len(others), "other edge" if linked else "edge")
+    else:
+        yield from linear.packed(map(linear.edge_text, others))
+    if unsettled and (targets := answer.next_targets):
+        yield f"To settle more, intervene on {', '.join(targets[:4])}{', ...' * (len(targets) > 4)}"
+    if unsettled and answer.more_rows:
+        yield f"About {answer.more_rows:,} times the rows would settle half of the open edges that have an interval"
+
+
+def _meaning_lines(answer: LinearEstimate) -> Iterator[str]:
+    testing, bases = answer.testing, {(one.status, one.basis) for one in answer.edges}
+    if ("present", "design") in bases:
+        yield f"present: shown by the design; about {100 * testing.level:g}% of these may be false"
+    if ("present", "sparsity") in bases:
+        yield "*: in every sparse graph found that fits about as well as the best"
+    if bases & {("absent", "design"), ("absent", "sparsity")}:
+        yield f"absent: a standard deviation of the cause moves the effect by under {testing.negligible:g} of its own"
+
+
+def _scope_lines(answer: LinearEstimate) -> Iterator[str]:
+    lines = ["an intervention changes only its targets' equations, and randomises them if it does not move their means"]
+    if any(one.basis == "sparsity" for one in answer.edges):
+        lines += ["effects do not cancel (faithfulness) and feedback dies down, for * and for some absent edges"]
+    lines += linear.restriction_lines(answer.evidence)
+    return section(f"Scope: {_scope(answer)['text']}. Assuming that", lines)
+
+
+def _scope(answer: LinearEstimate) -> dict[str, Any]:
+    size = len(answer.evidence.variables)
+    return {"variables": size, "text": f"linear models on these {plural(size, 'variable')}"}
+
+
+@lines_of.register
+def estimate_lines(answer: LinearEstimate) -> Iterator[str]:
+    present, absent = ([one for one in answer.edges if one.status == status] for status in ("present", "absent"))
+    unsettled = len(answer.edges) - len(present) - len(absent)
+    rest = "unknown" if answer.stopped else "open"
+    headline = f"Estimate: {plural(len(present), 'edge')} present, {len(absent):,} absent, {unsettled:,} {rest}."
+    if answer.test_of_fit.is_rejected:
+        yield f"{fit_sentence(answer.test_of_fit, CLASS)} What follows may be wrong."
+        yield from (*failure_lines(answer.test_of_fit, 5), "", headline)
+    else:
+        yield from (headline, fit_sentence(answer.test_of_fit, CLASS))
+    yield from (*cut_short(answer.stopped), WARNING, linear.LEGEND)
+    yield from section("Present, with 95% intervals", shortened(_rows(present), 25), "no edge")
+    direct = {(one.cause, one.effect) for one in present if one.type == "directed"}
+    totals = (one for one in answer.total_effects if one.status == "present" and (one.cause, one.effect) not in direct)
+    yield from section("Total effects of other pairs", shortened(_rows(totals), 5))
+    yield from section(rest.capitalize(), _open_lines(answer))
+    if not present:
+        guesses = (line for one in answer.models[:1] if one.numbers for line in linear.model_lines(one))
+        yield from section("The best fit, as one guess", shortened(guesses, 8))
+    yield from section("Meaning", _meaning_lines(answer))
+    yield from section("Notes", shortened(answer.notes, 8))
+    yield from _scope_lines(answer)
+
+
+def _finding_json(finding: EstimatedFinding) -> dict[str, Any]:
+    return linear.finding_json(finding) | {
+        "estimate": interval_json(finding.estimate),
+        **{key: getattr(finding, key) for key in ("basis", "rules_out", "frequency")},
+        "margin": None,
+        "margin_exact": None,
+    }
+
+
+def _closing_json(answer: LinearEstimate) -> dict[str, Any]:
+    return {
+        "fit": fit_json(answer.test_of_fit),
+        "level": answer.testing.level,
+        "negligible": answer.testing.negligible,
+        "assumptions": dict(vars(answer.evidence.assumptions)),
+        "scope": _scope(answer),
+        "rests_on_z3": False,
+        "notes": [WARNING, *answer.notes],
+        "certificate": None,
+        "stopped": answer.stopped,
+    }
+
+
+@json_of.register
+def estimate_json(answer: LinearEstimate) -> dict[str, Any]:
+    evidence = answer.evidence
+    shown = (replace(x, effects=x.effects or effects_of(own)) for x, own in zip(evidence.experiments, answer.responses))
+    return {
+        **{key: getattr(answer, key) for key in ("verdict", "count", "listed_all", "cost", "optimal", "resamples")},
+        **{key: list(map(_finding_json, getattr(answer, key))) for key in ("edges", "total_effects", "variances")},
+        "estimate": True,
+        "at_least": len(answer.models),
+        "models": list(map(write_model, answer.models)),
+        "linked": list(map(list, answer.linked)),
+        "next_targets": list(answer.next_targets),
+        "more_rows": answer.more_rows,
+        "penalty": 0,
+        "overruled": [],
+        "evidence": to_data(replace(evidence, experiments=tuple(shown))),
+        **_closing_json(answer),
+    }
+
+
+def _reasons(why: EstimatedWhy) -> Iterator[str]:
+    finding, answer = why.finding, why.answer
+    assert isinstance(finding, EstimatedFinding)
+    if finding.basis:
+        yield f"It is settled {BASES[finding.basis]}."
+    if finding.estimate and isfinite(finding.estimate.error):
+        yield "Its number is about {}, with a 95% interval {}.".format(*interval_cells(finding.estimate))
+    elif not finding.basis:
+        yield "The design puts no bound on its number."
+    if finding.rules_out:
+        yield f"The data rule out a size of {finding.rules_out:.3g} or more."
+    if not finding.basis and finding.cause in answer.next_targets:
+        yield f"An experiment on {finding.cause} would help."
+
+
+@lines_of.register
+def why_lines(why: EstimatedWhy) -> Iterator[str]:
+    yield f"{linear.edge_text(why.finding)} is {why.finding.status}."
+    yield from [fit_sentence(why.answer.test_of_fit, CLASS)] * why.answer.test_of_fit.is_rejected
+    yield from (*cut_short(why.stopped), *_reasons(why), WARNING)
+    for title, model in zip(("A good fit with it", "A good fit without it"), why.models):
+        yield from section(title, linear.model_lines(model))
+    yield from _scope_lines(why.answer)
+
+
+@json_of.register
+def why_json(why: EstimatedWhy) -> dict[str, Any]:
+    assert isinstance(why.finding, EstimatedFinding)
+    found = _finding_json(why.finding)
+    reasons = {"reasons": [{"text": line} for line in _reasons(why)], "models": list(map(write_model, why.models))}
+    return found | {"number": found["estimate"], "estimate": True} | reasons | _closing_json(why.answer)
