@@ -68,7 +68,7 @@ class _Distance:
         """Those of the cause on each variable, and how they change with the coefficients."""
         b, (heads, tails) = np.zeros(self.possible.shape), np.nonzero(self.possible)
         b[self.possible] = point
-        responses = np.linalg.pinv(np.eye(len(b)) - ~targets[:, None] * b)
+        responses = np.asarray(np.linalg.pinv(np.eye(len(b)) - ~targets[:, None] * b), dtype=float)
         return responses[:, cause], (responses * ~targets)[:, heads] * responses[tails, cause]
 
     def misses(self, point: Floats) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ class _Distance:
         self._tick()
         found = [self.effects(point, one.targets, one.cause) for one in self.responses]
         values, slopes = (np.concatenate([part[own] for part, own in zip(parts, self.seen)]) for parts in zip(*found))
-        return np.asarray(self._whitening @ (values - self.measured)), self._whitening @ slopes
+        return self._whitening @ (values - self.measured), self._whitening @ slopes
 
     def numbers(self, point: Floats, wanted: Sequence[Feature]) -> tuple[Floats, Floats, Floats]:
         """The values and errors of these features, and how the point follows the misses."""

@@ -8,6 +8,7 @@ edges beside it are tried from there, which walks through the equivalent graphs.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import inf
+from random import Random
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from causalsat_encodings.circuit import memoized
 from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph, bidirected
 
 PARTNERS = 2  # to which an edge is tried from a variable, in one step
+ROUNDS = 3  # of rebuilding
 REPAIRS = 3  # steps, after a challenge
 WALD = 4  # times the penalty: an edge that is so significant is not tried without
 GAIN = 0.5  # less is no improvement
@@ -214,9 +216,9 @@ class Rivals:
             if self.best is start and found.cost < inf:
                 self._repaired(found, ends([edge]), REPAIRS, edge)
 
-    def _walk(self, start: Candidate) -> None:
+    def _walk(self, start: Candidate, nodes: int) -> None:
         """From each rival that brings a new edge, try the edges at its ends."""
-        seen, pending = set(start.graph.edges()), [(start, first(self.size))]
+        seen, pending = set(start.graph.edges()), [(start, nodes)]
         while pending:
             self._budget.check()
             candidate, nodes = pending.pop()
@@ -233,26 +235,46 @@ class Rivals:
             self.challenged.difference_update(edges_at(start.graph, touched | ends(edges_at(start.graph, touched))))
             self._repaired(start, touched, inf)
 
-    def search(self, work: float) -> None:
-        """Until every edge has stood its challenge, or so much work is done. Small blocks come first."""
-        current, self._most_work = self.best, work
-        for v in [*range(self.size)] * 4:
-            current = self._repaired(current, 1 << v, 1)
-        self._repaired(current, first(self.size), inf)
-        while True:
-            while (edges := self.unchallenged) and not self._is_spent:
-                self._budget.report(f"{len(edges):,} edges to challenge")
-                start = self.best
-                edge = min(edges, key=lambda edge: len(start.fits[edge.u].block) + len(start.fits[edge.v].block))
-                self._challenge(edge)
-                self.challenged |= set() if self._is_spent else {edge}
-                self._improved(start)
+    def _grown(self, candidate: Candidate, order: list[int]) -> Candidate:
+        """The variables take turns at a move, so that no block grows large before the plain edges are there."""
+        for v in order * 4:
+            candidate = self._repaired(candidate, 1 << v, 1)
+        return self._repaired(candidate, bitset_of(order), inf)
+
+    def _rebuild(self, v: int, rng: Random) -> None:
+        """Forget the edges among v and its neighbours, and find them again in another order."""
+        start = self.best
+        nodes = ends(edges_at(start.graph, 1 << v))
+        move = tuple(edge for edge in edges_at(start.graph, nodes) if not ends([edge]) & ~nodes)
+        if len(move) > 1 and (bare := self.changed(start, move)).cost < inf:
+            found = self._grown(bare, rng.sample(list(members(nodes)), nodes.bit_count()))
+            if found.graph != start.graph and found.cost < self.best.cost + self.margin:
+                self._walk(found, nodes)
+        self._improved(start)
+
+    def _challenge_all(self) -> None:
+        """Small blocks come first."""
+        while (edges := self.unchallenged) and not self._is_spent:
+            self._budget.report(f"{len(edges):,} edges to challenge")
             start = self.best
-            if self.challenged:
-                self._walk(start)
-            if self.best is start:
-                return
+            edge = min(edges, key=lambda edge: len(start.fits[edge.u].block) + len(start.fits[edge.v].block))
+            self._challenge(edge)
+            self.challenged |= set() if self._is_spent else {edge}
             self._improved(start)
+
+    def search(self, work: float) -> None:
+        """Until every edge has stood its challenge and no rebuilding gains, or so much work is done."""
+        self._most_work, rng, start = work, Random(0), None
+        self._grown(self.best, list(range(self.size)))
+        while self.best is not start:
+            start = self.best
+            for v in [*range(self.size)] * ROUNDS:
+                if self.likelihood.work < work / 2:
+                    self._rebuild(v, rng)
+            self._challenge_all()
+            if self.challenged:
+                self._walk(before := self.best, first(self.size))
+                self._improved(before)
 
 
 def _difference(one: Candidate, other: Candidate) -> int:
