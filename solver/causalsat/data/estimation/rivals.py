@@ -1,8 +1,8 @@
 """The sparse graph that fits best, and its rivals: the graphs that fit about as well. They are found by local search.
 
-A graph's cost is its deviance, and a penalty for each edge. Each edge of the best graph is challenged in turn: it is
-deleted, reversed or made confounding, and the graph is repaired around it. Where a change costs next to nothing, the
-edges beside it are tried from there, which walks through the equivalent graphs.
+A graph's cost is its deviance, and a penalty for each edge. Each neighbourhood of the best graph is built anew.
+Then each edge is challenged: it is deleted, reversed or made confounding, and the graph is repaired around it. Where a
+change costs next to nothing, the edges beside it are tried from there, which walks through the equivalent graphs.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 
 from causalsat.data.estimation.likelihood import Fitted, Likelihood, block_of, edges_of
-from causalsat.data.estimation.moments import RIDGE, SHARED, Moments
+from causalsat.data.estimation.moments import RIDGE, SHARED
 from causalsat.data.table import Floats
 from causalsat.engine.budget import Budget
 from causalsat_encodings.bitsets import bitset_of, first, lowest, members, union
@@ -77,14 +77,14 @@ class Rivals:
 
     def __init__(
         self,
-        moments: Moments,
+        likelihood: Likelihood,
         start: MixedGraph,
         is_allowed: Callable[[MixedGraph, Move], bool],
         penalty: float,
         margin: float,
         budget: Budget,
     ) -> None:
-        self.moments, self.likelihood, self.size = moments, Likelihood(moments), moments.size
+        self.moments, self.likelihood, self.size = likelihood.moments, likelihood, likelihood.moments.size
         self.penalty, self.margin, self._is_allowed, self._budget = penalty, margin, is_allowed, budget
         fits = {block: self._fitted(start, block) for block in self._blocks(start, first(self.size))}
         by_node = tuple(next(one for block, one in fits.items() if block >> v & 1) for v in range(self.size))
@@ -262,15 +262,25 @@ class Rivals:
             self.challenged |= set() if self._is_spent else {edge}
             self._improved(start)
 
+    def _rebuild_all(self, work: float, rng: Random) -> None:
+        for v in [*range(self.size)] * ROUNDS:
+            if self.likelihood.work < work:
+                self._rebuild(v, rng)
+
+    def sketch(self, work: float) -> MixedGraph:
+        """A graph to start from."""
+        self._most_work = work
+        self._grown(self.best, list(range(self.size)))
+        self._rebuild_all(work, Random(1))
+        return self.best.graph
+
     def search(self, work: float) -> None:
         """Until every edge has stood its challenge and no rebuilding gains, or so much work is done."""
         self._most_work, rng, start = work, Random(0), None
         self._grown(self.best, list(range(self.size)))
         while self.best is not start:
             start = self.best
-            for v in [*range(self.size)] * ROUNDS:
-                if self.likelihood.work < work / 2:
-                    self._rebuild(v, rng)
+            self._rebuild_all(work / 2, rng)
             self._challenge_all()
             if self.challenged:
                 self._walk(before := self.best, first(self.size))

@@ -8,6 +8,7 @@ import numpy as np
 from causalsat.data.estimation.confidence import Estimates, Z, normal_cut
 from causalsat.data.estimation.equations import Edges, Equation
 from causalsat.data.estimation.interventions import Intervention
+from causalsat.data.estimation.likelihood import Likelihood
 from causalsat.data.estimation.moments import SHARED, Moments
 from causalsat.data.estimation.rivals import Candidate, Move, Rivals, ends, lacking
 from causalsat.data.estimation.samples import Mask
@@ -21,6 +22,7 @@ from causalsat_encodings.linear.graphs import DIRECTED, Feature, MixedGraph
 WORK = 36_000  # in steps of scoring, for 20 variables
 MAX_VARIABLES = 100
 ROWS_PER_VARIABLE = 10
+STRONG = 0.03  # the deviance in each row that an edge must save, to be in the first sketch
 SHADE = 0.5  # by which the margin is less than the penalty; otherwise any graph with one more edge would be a rival
 
 
@@ -126,10 +128,12 @@ def sparsity(
         )
 
     penalty = normal_cut(testing.level / 10) ** 2
-    rivals = Rivals(moments, required.graph, is_allowed, penalty, penalty - SHADE, budget)
-    if rivals.best.cost == np.inf:
+    likelihood, work = Likelihood(moments), effort * WORK * max(1, size / 20) ** 1.5
+    rough = Rivals(likelihood, required.graph, is_allowed, max(penalty, STRONG * float(moments.rows.sum())), 0, budget)
+    if rough.best.cost == np.inf:
         return None
-    rivals.search(effort * WORK * max(1, size / 20) ** 1.5)
+    rivals = Rivals(likelihood, rough.sketch(work / 3), is_allowed, penalty, penalty - SHADE, budget)
+    rivals.search(work)
     graphs = [one.graph for one in sorted(rivals.candidates, key=lambda one: (one is not rivals.best, one.cost))]
     edges = [set(graph.edges()) for graph in graphs]
     doubtful = ends(rivals.unchallenged)
