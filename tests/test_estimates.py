@@ -139,6 +139,12 @@ def test_an_intervention_that_failed_settles_nothing_false():
     assert "little is learnt from c: the targets did not clearly change" in answer.notes
 
 
+def test_a_failed_intervention_on_a_confounded_variable_is_not_taken_as_randomised():
+    failed = rows_of({}, targets="", seed=1, confounded="ab").assign(intervened="a")
+    answer = causalsat.solve(pd.concat([rows_of({}, targets="bcde", confounded="ab"), failed]))
+    assert not having(answer, "present") | having(answer, "present", "total")
+
+
 def test_weak_instruments_give_no_bound():
     frame = rows_of(TREE, rows=4, seed=2)
     edges = causalsat.solve(frame).to_json()["edges"]

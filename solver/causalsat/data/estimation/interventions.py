@@ -2,8 +2,8 @@
 
 A target's variation within its experiment is an instrument only if it was randomised. Reading noise makes it vary too,
 and so do the causes that a knockdown or a shift leaves it. So where its mean moved, the variation counts only if it
-differs from the controls' and agrees with the shift. Where its mean did not move, it counts unless the target still
-goes with a cause, as after an intervention that failed.
+differs from the controls' and agrees with the shift. Where its mean did not move, it counts unless the intervention
+seems to have failed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -109,12 +109,11 @@ class Data:
         if shift and self._has_moved(sample):
             if not is_cut or not responses.agree(shift, varied):
                 return Intervention(sample, True, False, (shift,))
-            return Intervention(
-                sample, True, True, (responses.joined(shift, *varied),) if len(varied) == 1 else (shift, *varied)
-            )
+            both = (responses.joined(shift, *varied),) if len(varied) == 1 else (shift, *varied)
+            return Intervention(sample, True, True, both)
         if (
             varied
-            and (is_cut or not any(map(self._keeps_a_cause, varied, passive)))
+            and (is_cut or not any(map(self._has_failed, varied, passive)))
             and (shift or not self._stands_out(sample))
         ):
             reference = control if control and len(varied) == 1 else sample
@@ -140,21 +139,20 @@ class Data:
         """With no controls: a target's mean is far from what is usual in the experiments that spare it."""
         for t in np.flatnonzero(sample.targets) if sample.weight else ():
             if others := [one for one in self.samples if one.weight and one.spared[t]]:
-                variance = (
-                    np.median([one.covariance[t, t] / one.weight for one in others])
-                    + sample.covariance[t, t] / sample.weight
-                )
-                if (sample.mean[t] - np.median([one.mean[t] for one in others])) ** 2 > self._cut**2 * variance:
+                mean, variance = np.median([(one.mean[t], one.covariance[t, t] / one.weight) for one in others], axis=0)
+                if (sample.mean[t] - mean) ** 2 > self._cut**2 * (variance + sample.covariance[t, t] / sample.weight):
                     return True
         return False
 
-    def _keeps_a_cause(self, varied: Response, passive: Response) -> bool:
-        """The target varies as in the controls, and goes as it does there with a variable that is known to move it."""
+    def _has_failed(self, varied: Response, passive: Response) -> bool:
+        """The target varies as in the controls, and either others move their means or it still goes with a cause."""
         t, sample, control = varied.cause, varied.reference, passive.reference
         assert sample and control
-        if abs(np.log(sample.covariance[t, t] / control.covariance[t, t])) > Z * np.sqrt(
-            2 / sample.rows + 2 / control.rows
-        ):
+        error = np.sqrt(2 / sample.rows + 2 / control.rows)
+        change = np.log(sample.covariance[t, t] / control.covariance[t, t]) / error
+        if 2 * sum(map(self._has_moved, self._shifts)) >= len(self._shifts):
+            return bool(abs(change) < self._cut)
+        if abs(change) > Z:
             return False
         causes = np.zeros(len(self.names), dtype=bool)
         for one in self._plain_responses:
