@@ -52,6 +52,7 @@ class _Distance:
         from scipy.linalg import block_diag
 
         self.responses, self.possible, self._tick = responses, possible, tick
+        self.units = _units(responses)[possible]
         self.seen = [np.flatnonzero(one.measured & ~one.targets) for one in responses]
         self.measured = np.concatenate([one.effects[own] for one, own in zip(responses, self.seen)])
         rows = [one.slopes[own] for one, own in zip(responses, self.seen)]
@@ -82,13 +83,23 @@ class _Distance:
         """The values and errors of these features, and how the point follows the misses."""
         size, slopes = len(self.possible), self.misses(point)[1]
         lengths = np.linalg.norm(slopes, axis=0)
-        lengths[lengths <= 1e-12 * lengths.max()] = np.inf
+        lengths[lengths * self.units <= 1e-12 * (lengths * self.units).max()] = np.inf
         gains = np.linalg.pinv(slopes / lengths, rcond=1e-10) / lengths[:, None]
         place = np.cumsum(self.possible).reshape(size, size) - 1
         totals = {u: self.effects(point, np.arange(size) == u, u) for u in {one.u for one in wanted}}
         values = [totals[u][0][v] if kind == TOTAL else point[place[v, u]] for kind, u, v in wanted]
         rows = [totals[u][1][v] @ gains if kind == TOTAL else gains[place[v, u]] for kind, u, v in wanted]
         return np.array(values), np.array([np.linalg.norm(row) for row in rows]), gains
+
+
+def _units(responses: Sequence[Response]) -> Floats:
+    """The order of size of each coefficient, if each variable has a scale and an effect is about their ratio."""
+    pairs = [(one, v) for one in responses for v in np.flatnonzero(one.measured & ~one.targets)]
+    sizes = [np.sqrt(one.effects[v] ** 2 + 100 * one.variances[v]) or 1 for one, v in pairs]
+    identity = np.eye(len(responses[0].causes))
+    ratios = np.array([identity[v] - identity[one.cause] for one, v in pairs])
+    scales = np.exp(np.linalg.lstsq(ratios, np.log(sizes), rcond=None)[0])
+    return np.asarray(scales[:, None] / scales)
 
 
 def nearest_numbers(data: Data, possible: Edges, tick: Tick) -> tuple[Estimates, Estimates, float]:
@@ -110,15 +121,16 @@ def nearest_numbers(data: Data, possible: Edges, tick: Tick) -> tuple[Estimates,
         else np.zeros(possible.parents.shape)
     )
     distance, rng = _Distance(responses, baseline, possible.parents, tick), np.random.default_rng(0)
-    start, misses = rng.normal(size=possible.parents.sum()) / 1000, distance.misses
+    units = distance.units
+    start, misses = rng.normal(size=len(units)) * units / 1000, distance.misses
     fit = least_squares(
-        lambda point: misses(point)[0], start, lambda point: misses(point)[1], x_scale="jac", max_nfev=200
+        lambda point: misses(point)[0], start, lambda point: misses(point)[1], x_scale=units, max_nfev=200
     )
-    if fit.status <= 0:
-        return found[DIRECTED], found[TOTAL], np.nan
     values, errors, gains = distance.numbers(fit.x, wanted)
+    if np.linalg.norm(fit.jac @ gains @ fit.fun) > 0.1:  # a further step would still gain, so it is no optimum
+        return found[DIRECTED], found[TOTAL], np.nan
     others = [distance.numbers(fit.x + gains @ rng.normal(size=len(fit.fun)), wanted)[1] for _ in range(DRAWS)]
-    is_steady, freedom = np.max(others, axis=0) <= STEADY * errors, min(one.freedom for one in responses)
+    is_steady, freedom = np.max(others, axis=0) < STEADY * errors, min(one.freedom for one in responses)
     for (kind, u, v), value, error, steady in zip(wanted, values, errors, is_steady):
         found[kind].put((v, u), value, value, stdtrit(freedom, 0.975) * error if steady else np.inf, freedom)
     spare = len(fit.fun) - round(np.trace(fit.jac @ gains))
