@@ -97,7 +97,8 @@ def test_sparsity_settles_what_one_target_leaves(kind):
     frame = rows_of(TREE, kind, "a", rows=2000)
     answer = causalsat.solve(frame)
     assert_in_keeping(answer)
-    assert {"ab", "ce"} <= having(answer, "present") <= set(TREE)
+    assert {"ce"} <= having(answer, "present") <= set(TREE)
+    assert ("ab" in having(answer, "present")) == (kind != "randomised")  # that one looks like the controls
     assert not having(answer, "absent") & set(TREE)
     assert finding(answer, "ce").basis == "sparsity"
     assert not having(causalsat.solve(frame, assume={"faithfulness": "none"}), "present")
@@ -131,18 +132,75 @@ def test_two_trials_give_a_total_effect():
     assert finding(causalsat.solve(document), "dosemi", "total").estimate is None
 
 
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+def test_listed_effects_in_any_units(unit):
+    """x -> y -> z, x -> z and z -> x, with y in another unit."""
+    b = np.array([[0, 0, -0.3], [0.8 * unit, 0, 0], [0.4, 0.5 / unit, 0]])
+    inverse, scale = np.linalg.inv(np.eye(3) - b), np.array([1, unit, 1])
+    totals, errors = (inverse / inverse.diagonal()).tolist(), (0.01 * scale[:, None] / scale).tolist()
+    experiments = [
+        {"intervened": [x], "effects": [[x, y, totals[v][u], errors[v][u]] for v, y in enumerate("xyz") if v != u]}
+        for u, x in enumerate("xyz")
+    ]
+    answer = causalsat.solve({"kind": "experiments", "variables": list("xyz"), "experiments": experiments})
+    assert having(answer, "present") == {"xy", "yz", "xz", "zx"}
+    assert finding(answer, "yz").estimate.value == pytest.approx(0.5 / unit, rel=1e-3)
+
+
 def test_an_intervention_that_failed_settles_nothing_false():
     frame = pd.concat([rows_of(TREE, targets="abde"), rows_of(TREE, targets="", seed=1).assign(intervened="c")])
     answer = causalsat.solve(frame)
     assert having(answer, "present") <= set(TREE)
     assert not having(answer, "absent") & set(TREE)
-    assert "little is learnt from c: the targets did not clearly change" in answer.notes
+    assert "little is learnt from c: the targets neither moved nor clearly lost their causes" in answer.notes
 
 
 def test_a_failed_intervention_on_a_confounded_variable_is_not_taken_as_randomised():
     failed = rows_of({}, targets="", seed=1, confounded="ab").assign(intervened="a")
     answer = causalsat.solve(pd.concat([rows_of({}, targets="bcde", confounded="ab"), failed]))
     assert not having(answer, "present") | having(answer, "present", "total")
+
+
+SOFT = {
+    "failed": lambda rows, rng: 0,
+    "shifted both ways": lambda rows, rng: rng.choice([-2, 2], rows),
+    "shifted unevenly": lambda rows, rng: rng.choice([-2, 3], rows),
+    "given a random dose on top": lambda rows, rng: rng.normal(size=rows),
+    "shifted a little": lambda rows, rng: 0.3,
+}
+
+
+@pytest.mark.parametrize("has_controls", [True, False])
+@pytest.mark.parametrize("dose", SOFT.values(), ids=SOFT)
+def test_a_target_that_keeps_its_causes_is_not_taken_as_randomised(dose, has_controls):
+    rng, frame = np.random.default_rng(0), rows_of(TREE, rows=500)
+    responses = np.linalg.inv(np.eye(5) - matrix(TREE))
+    for t, target in enumerate(NAMES):
+        frame.loc[frame.intervened == target, NAMES] += np.outer(np.ones(500) * dose(500, rng) - 2, responses[:, t])
+    frame = frame[(frame.intervened != "") | has_controls]
+    answer = causalsat.solve(frame)
+    assert (answer.taken_as_randomised, having(answer, "present") - set(TREE)) == ((), set())
+    assert causalsat.check(graph(TREE), data=frame).verdict == "not rejected"
+
+
+def test_heavy_tails_seldom_reject_the_model():
+    def table(rng):
+        a, b = rng.lognormal(size=(2, 600)) + np.kron(np.eye(3)[1:], np.full(200, 3))
+        return pd.DataFrame({"a": a, "b": a + b, "intervened": np.repeat(["", "a", "b"], 200)})
+
+    assert sum(causalsat.solve(table(np.random.default_rng(seed))).test_of_fit.is_rejected for seed in range(30)) <= 1
+
+
+def test_a_hidden_column_does_not_reject_the_model():
+    frame = rows_of({"ab": 0.8, "bc": 0.6, "cd": 0.7}, "clamped", "ab")
+    frame = frame.assign(c=frame.c.mask(frame.intervened == "a"), d=frame.d.mask(frame.intervened == "b"))
+    assert not causalsat.solve(frame).test_of_fit.is_rejected
+
+
+@pytest.mark.parametrize("assumption", [{"max_degree": 1}, {"acyclic": True}, {"confounding": False}])
+def test_a_false_assumption_is_rejected(assumption):
+    answer = causalsat.solve(rows_of(LOOP, confounded="de"), assume=assumption)
+    assert (answer.test_of_fit.is_rejected, answer.verdict) == (True, "ambiguous")
 
 
 def test_weak_instruments_give_no_bound():
@@ -251,7 +309,7 @@ def test_check_names_what_fails(run, saved):
     code, out, _ = run("check", missing, "--data", table)
     assert (code, "c and d are independent" in out) == (1, True)
     turned = causalsat.check(graph(["ba", "bc", "dc", "ce"]), data=table).to_json()
-    assert turned["fit"]["worst"][0]["text"].startswith("in b: a moves only as its regression on b")
+    assert turned["fit"]["worst"][0]["text"].startswith("in experiment b: a moves only as its regression on b")
 
 
 def test_check_with_other_columns_than_the_models(run, saved):

@@ -13,7 +13,7 @@ from causalsat.formats.linear import write_model
 from causalsat.report import json_of, linear, lines_of
 from causalsat.report.fit import failure_lines, fit_json, fit_sentence
 from causalsat.report.prose import cut_short, section, shortened, table
-from causalsat.values.names import plural
+from causalsat.values.names import Names, plural
 
 WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
 CLASS = "a linear model with these targets and assumptions"
@@ -56,6 +56,10 @@ def _rows(findings: Iterable[EstimatedFinding]) -> Iterator[str]:
     )
 
 
+def _first(names: Names) -> str:
+    return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4)
+
+
 def _open_lines(answer: LinearEstimate) -> Iterator[str]:
     unsettled = [one for one in answer.edges if one.status in ("open", "unknown")]
     linked = set(map(frozenset, answer.linked))
@@ -68,7 +72,7 @@ def _open_lines(answer: LinearEstimate) -> Iterator[str]:
     else:
         yield from linear.packed(map(linear.edge_text, others))
     if unsettled and (targets := answer.next_targets):
-        yield f"To settle more, intervene on {', '.join(targets[:4])}{', ...' * (len(targets) > 4)}"
+        yield f"To settle more, intervene on {_first(targets)}"
     if unsettled and answer.more_rows:
         yield f"About {answer.more_rows:,} times the rows would settle half of the open edges that have an interval"
 
@@ -84,7 +88,9 @@ def _meaning_lines(answer: LinearEstimate) -> Iterator[str]:
 
 
 def _scope_lines(answer: LinearEstimate) -> Iterator[str]:
-    lines = ["an intervention changes only its targets' equations, and randomises them if it does not move their means"]
+    lines = ["an intervention changes only its targets' equations"]
+    if answer.taken_as_randomised:
+        lines += [f"the targets were randomised in {_first(answer.taken_as_randomised)}"]
     if any(one.basis == "sparsity" for one in answer.edges):
         lines += ["effects do not cancel (faithfulness) and feedback dies down, for * and for some absent edges"]
     lines += linear.restriction_lines(answer.evidence)
@@ -106,7 +112,7 @@ def estimate_lines(answer: LinearEstimate) -> Iterator[str]:
         yield f"{fit_sentence(answer.test_of_fit, CLASS)} What follows may be wrong."
         yield from (*failure_lines(answer.test_of_fit, 5), "", headline)
     else:
-        yield from (headline, fit_sentence(answer.test_of_fit, CLASS))
+        yield from (headline, *[fit_sentence(answer.test_of_fit, CLASS)] * (not answer.stopped))
     yield from (*cut_short(answer.stopped), WARNING, linear.LEGEND)
     yield from section("Present, with 95% intervals", shortened(_rows(present), 25), "no edge")
     direct = {(one.cause, one.effect) for one in present if one.type == "directed"}
@@ -157,6 +163,7 @@ def estimate_json(answer: LinearEstimate) -> dict[str, Any]:
         "linked": list(map(list, answer.linked)),
         "next_targets": list(answer.next_targets),
         "more_rows": answer.more_rows,
+        "taken_as_randomised": list(answer.taken_as_randomised),
         "penalty": 0,
         "overruled": [],
         "evidence": to_data(replace(evidence, experiments=tuple(shown))),

@@ -51,6 +51,7 @@ class LinearEstimate(Estimate):
     linked: tuple[Edge, ...]
     next_targets: Names
     more_rows: int | None
+    taken_as_randomised: Names
     notes: tuple[str, ...]
     responses: tuple[tuple[Response, ...], ...] = field(repr=False, compare=False)
     resamples: int = 0

@@ -71,9 +71,9 @@ class Tests:
             return f"{self.names[x]} and {self.names[y]} are independent{f' given {others}' * bool(given)}"
         response = self.responses[x - self.size]
         if given:
-            return f"in {response.name}: {self.names[y]} moves only as its regression on {others} predicts"
+            return f"in experiment {response.name}: {self.names[y]} moves only as its regression on {others} predicts"
         causes = ", ".join(self.names[v] for v in np.flatnonzero(response.causes))
-        return f"in {response.name}: changing {causes} does not move {self.names[y]}"
+        return f"in experiment {response.name}: changing {causes} does not move {self.names[y]}"
 
 
 def _along(response: Response, asked: Places) -> Floats:

@@ -62,12 +62,17 @@ def separations(graph: MixedGraph, tests: Tests, measured: Mask, tick: Tick) -> 
         yield from ((x, y, *members(one.given)) for one in dict.fromkeys([*local[:1], *local[-1:]]))
 
 
+def _kurtosis(system: Floats, sample: Sample) -> Floats:
+    squares = np.square(system @ sample.values) if sample.values is not None else np.zeros((len(system), 1))
+    return np.asarray(np.square(squares).mean(axis=1) / np.maximum(squares.mean(axis=1) ** 2, 1e-300))
+
+
 def invariance(
     equations: Equations, samples: Sequence[Sample], names: Names, tick: Tick
 ) -> tuple[Floats, Callable[..., str]]:
     """Each error has the same variance in every sample that spares its variable.
 
-    The F test has fewer degrees of freedom for the error's heavy tails, and for the doubt about its coefficients.
+    The F test has fewer degrees of freedom for the error's heaviest tails, and for the doubt about its coefficients.
     """
     size, samples = len(names), [one for one in samples if one.rows >= LEAST_ROWS]
     system, p = system_of(equations, size), np.full((len(samples), size), np.nan)
@@ -75,9 +80,7 @@ def invariance(
     if holds.sum(axis=0).max(initial=0) > 1:
         crossed = np.array([system @ one.covariance for one in samples])  # of each error with each variable
         variances, rows = (crossed * system).sum(axis=2), np.array([one.rows - 1 for one in samples])[:, None] * holds
-        largest = max(samples, key=lambda one: (one.values is not None, one.is_control, one.rows))
-        errors = np.zeros((size, 1)) if largest.values is None else system @ largest.values
-        kurtosis = np.maximum(3, (errors**4).mean(axis=1) / np.maximum((errors**2).mean(axis=1) ** 2, 1e-300))
+        kurtosis = np.max([_kurtosis(system, one) for one in samples] * holds, axis=0, initial=3)
         for v in np.flatnonzero(holds.sum(axis=0) > 1):
             tick()
             own, n, equation = holds[:, v], rows[holds[:, v], v], equations[int(v)]

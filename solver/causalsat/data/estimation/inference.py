@@ -48,7 +48,7 @@ class Inference:
         self.totals = Statuses.known(np.zeros_like(others), reach(self.possible.parents) & others)
         self.implications, self._bends = Implications(), np.zeros_like(others)
         self.equations: Equations = {}
-        self._linked = np.zeros_like(others)
+        self._linked, self._is_searched = np.zeros_like(others), False
         self._scale(data.spread)
 
     def _scale(self, errors: Floats) -> None:
@@ -101,6 +101,10 @@ class Inference:
         bends = p < self.testing.level / max(1, (~np.isnan(p)).sum())
         self._bends = bends | bends.T
         self._by_instruments(self.possible, "design")
+        if (degree := self.data.evidence.assumptions.max_degree) is not None:
+            own = [np.where(x.present, np.nan_to_num(x.estimates.p), np.nan) for x in (self.directed, self.confounded)]
+            too_many = np.sort(np.hstack([own[0], own[0].T, own[1]]))[:, degree : degree + 1]
+            self.implications.add(too_many, lambda v, _: f"the degree of {names[v]} is at most {degree}")
         if self.data.evidence.assumptions.acyclic:
             paths, p = reach(self.directed.present), np.nan_to_num(self.directed.estimates.p)
             if (looping := self.directed.present & paths.T).any():
@@ -148,7 +152,7 @@ class Inference:
 
     def _adopt(self, found: sparsity.Sparsity) -> None:
         self.graphs, self.equations, names = found.graphs, found.equations, self.names
-        self._linked = found.linked
+        self._linked, self._is_searched = found.linked, True
         self.directed.offer(found.coefficients)
         self.directed.settle("sparsity", present=found.present.parents)
         self.confounded.offer(found.error_covariances)
@@ -156,6 +160,10 @@ class Inference:
         self.totals.offer(total_effects(found.equations, found.used.parents, found.present.parents))
         self._test("sparsity", self.totals)
         self.implications.add(p_value(found.strains), lambda u, v: f"no edge joins {names[u]} and {names[v]}")
+
+    def test_the_errors(self) -> None:
+        samples = [one for one in self.data.samples if one.measured.all() or not self._is_searched]
+        self.implications.add(*invariance(self.equations, samples, self.names, self.budget.check))
 
     def _next_targets(self, linked: Mask) -> Names:
         """First those in the most linked pairs, and then those with the most effects that are not identified."""
@@ -188,6 +196,7 @@ class Inference:
             linked=tuple((names[u], names[v]) for u, v in np.argwhere(np.triu(linked)).tolist()),
             next_targets=self._next_targets(linked),
             more_rows=self._more_rows(),
+            taken_as_randomised=tuple(one.sample.name for one in self.data.interventions if one.is_randomised),
             notes=tuple(self.notes),
             responses=tuple(own.responses if own else () for own in map(self.data.became, evidence.experiments)),
             stopped=self.budget.stopped,
@@ -199,5 +208,5 @@ def infer(data: Data, testing: Testing, budget: Budget, effort: float, limit: in
     with budget.guard():
         inference.by_design()
         inference.by_sparsity(effort)
-        inference.implications.add(*invariance(inference.equations, data.samples, data.names, budget.check))
+        inference.test_the_errors()
     return inference.answer(limit)

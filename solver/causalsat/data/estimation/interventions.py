@@ -1,9 +1,9 @@
 """What each experiment turned out to do to its targets, and so which instruments it gives.
 
-A target's variation within its experiment is an instrument only if it was randomised. Reading noise makes it vary too,
-and so do the causes that a knockdown or a shift leaves it. So where its mean moved, the variation counts only if it
-differs from the controls' and agrees with the shift. Where its mean did not move, it counts unless the intervention
-seems to have failed.
+The shift of the means is an instrument under any intervention. A target's variation is one only if it was randomised;
+reading noise, a failed intervention and an added dose also leave it varying. So that must show: a variable that goes
+with the target elsewhere no longer does. A target with no causes cannot show it, so it counts as randomised
+only if more of them show a cut than merely move a mean.
 """
 
 from collections.abc import Iterator, Sequence
@@ -97,28 +97,48 @@ class Data:
     def _has_moved(self, sample: Sample) -> bool:
         return (shift := self._shifts[sample]) is not None and bool(shift.movements[sample.targets].max() > self._cut)
 
+    def _shows_a_cut(self, sample: Sample) -> bool | None:
+        """A variable has lost its correlation with a target, beyond what added noise does. None if nothing compares."""
+        others = [one for one in self.samples if (one.spared >= sample.targets).all()]
+        if not (usual := self._control_of(sample) or next(iter(pooled(others)), None)):
+            return None
+        compared = np.ix_(sample.targets & sample.varies & usual.varies, sample.spared & sample.varies & usual.varies)
+        before, after = (np.abs(one.correlations[compared]) for one in (usual, sample))
+        dilution = np.sqrt(np.divide(*(one.covariance.diagonal()[compared[0]] for one in (usual, sample))))
+        fall = (before * np.minimum(dilution, 1) - after) / np.sqrt(1 / sample.rows + 1 / usual.rows)
+        return bool(((after * np.sqrt(sample.rows) < Z) & (fall > normal_cut(0.01 / max(fall.size, 1)))).any())
+
+    @cached_property
+    def _cuts(self) -> dict[Sample, bool | None]:
+        return {one: one.rows > FEW_ROWS and self._shows_a_cut(one) for one in self._shifts}
+
+    @cached_property
+    def _randomises(self) -> bool:
+        """More experiments show a cut than merely move a mean."""
+        return sum(1 if shown else -self._has_moved(one) for one, shown in self._cuts.items()) > 0
+
     def _intervention(self, sample: Sample) -> Intervention:
         if sample.is_control:
             return Intervention(sample)
         shift, varied = self._shifts[sample], responses.slopes(sample, sample.targets)
-        control = self._control_of(sample)
-        passive = responses.slopes(control, sample.targets) if control and varied else []
-        is_cut = any(own.max() > normal_cut(0.01 / len(own)) for own in map(responses.gaps, varied, passive))
         if shift and not varied and self._has_doses(sample):
             return Intervention(sample, True, True, (shift,))
-        if shift and self._has_moved(sample):
-            if not is_cut or not responses.agree(shift, varied):
-                return Intervention(sample, True, False, (shift,))
+        shifted = Intervention(sample, self._has_moved(sample), False, (shift,) if shift else ())
+        is_credible = self._cuts[sample] is not False or not sample.weight or self._randomises
+        if not varied or not is_credible:
+            return shifted
+        control = self._control_of(sample)
+        passive = responses.slopes(control, sample.targets) if control else []
+        differs = any(own.max() > normal_cut(0.01 / len(own)) for own in map(responses.gaps, varied, passive))
+        if shift and shifted.has_moved:
+            if not differs or not responses.agree(shift, varied):
+                return shifted
             both = (responses.joined(shift, *varied),) if len(varied) == 1 else (shift, *varied)
             return Intervention(sample, True, True, both)
-        if (
-            varied
-            and (is_cut or not any(map(self._has_failed, varied, passive)))
-            and (shift or not self._stands_out(sample))
-        ):
-            reference = control if control and len(varied) == 1 else sample
-            return Intervention(sample, False, True, tuple(replace(one, reference=reference) for one in varied))
-        return Intervention(sample, False, False, (shift,) if shift else ())
+        if not differs and any(map(self._keeps_a_cause, varied, passive)):
+            return shifted
+        reference = control if control and len(varied) == 1 else sample
+        return Intervention(sample, not shift, True, tuple(replace(one, reference=reference) for one in varied))
 
     def _has_doses(self, sample: Sample) -> bool:
         """Its one target varies far more than in the controls, as no reading noise would make it."""
@@ -130,29 +150,20 @@ class Data:
 
     def _idle_notes(self) -> Iterator[str]:
         idle = [one for one in self.interventions if not (one.sample.is_control or one.has_moved or one.is_randomised)]
-        causes = "there are no controls, or no replicates, to compare with", "the targets did not clearly change"
+        causes = (
+            "there are no controls, or no replicates, to compare with",
+            "the targets neither moved nor clearly lost their causes",
+        )
         for has_responses, cause in enumerate(causes):
             if own := [one.sample.name for one in idle if bool(one.responses) == has_responses]:
                 yield f"little is learnt from {', '.join(own)}: {cause}"
 
-    def _stands_out(self, sample: Sample) -> bool:
-        """With no controls: a target's mean is far from what is usual in the experiments that spare it."""
-        for t in np.flatnonzero(sample.targets) if sample.weight else ():
-            if others := [one for one in self.samples if one.weight and one.spared[t]]:
-                mean, variance = np.median([(one.mean[t], one.covariance[t, t] / one.weight) for one in others], axis=0)
-                if (sample.mean[t] - mean) ** 2 > self._cut**2 * (variance + sample.covariance[t, t] / sample.weight):
-                    return True
-        return False
-
-    def _has_failed(self, varied: Response, passive: Response) -> bool:
-        """The target varies as in the controls, and either others move their means or it still goes with a cause."""
+    def _keeps_a_cause(self, varied: Response, passive: Response) -> bool:
+        """The target varies as in the controls, and goes as it does there with a variable that is known to move it."""
         t, sample, control = varied.cause, varied.reference, passive.reference
         assert sample and control
         error = np.sqrt(2 / sample.rows + 2 / control.rows)
-        change = np.log(sample.covariance[t, t] / control.covariance[t, t]) / error
-        if 2 * sum(map(self._has_moved, self._shifts)) >= len(self._shifts):
-            return bool(abs(change) < self._cut)
-        if abs(change) > Z:
+        if abs(np.log(sample.covariance[t, t] / control.covariance[t, t])) > Z * error:
             return False
         causes = np.zeros(len(self.names), dtype=bool)
         for one in self._plain_responses:

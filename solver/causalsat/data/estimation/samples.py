@@ -25,7 +25,7 @@ class Sample:
     """Each array has a place for every variable, and zeros for those not measured.
 
     `squares` holds the sums of squares and products about the mean. The mean is as precise as that of `weight` rows;
-    that is 0 if it is not known. Of controls, the centred `values` are kept too.
+    that is 0 if it is not known. Of a table, the centred `values` are kept too.
     """
 
     name: str
@@ -92,8 +92,8 @@ def of_table(experiment: Experiment, table: Table, names: Names, notes: list[str
     values[places] = table.values if is_filled.all() else table.values[np.ix_(kept, complete)]
     values -= (mean := values.mean(axis=1))[:, None]
     targets, measured = mask_of(experiment.intervened, size), np.isin(range(size), places)
-    weight, own = 1 / (1 / rows + table.leverage), None if experiment.intervened else values
-    sample = Sample(table.name, targets, measured, rows, weight, mean, values @ values.T, own)
+    weight = 1 / (1 / rows + table.leverage)
+    sample = Sample(table.name, targets, measured, rows, weight, mean, values @ values.T, values)
     return replace(sample, squares=sample.squares * np.outer(sample.varies, sample.varies))
 
 
