@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import TextIO
 
@@ -39,17 +40,17 @@ def _if_open(stream: TextIO | None) -> TextIO:
 
 def read_bytes(location: Location, most: int = MAX_BYTES) -> bytes:
     """The content of a file, or of standard input for `-`. The file is reserved as an input."""
-    data = bytearray()
+    data = BytesIO()
     with (
         failure_named(location, "read"),
         open(_if_open(sys.stdin).fileno() if location == "-" else location, "rb", closefd=location != "-") as file,
     ):
         reserve(file.fileno(), name_of(location), INPUT)
-        while len(data) <= most and (chunk := file.read(2**22)):
-            data += chunk
-    if len(data) > most:
+        while data.tell() <= most and (chunk := file.read(2**22)):
+            data.write(chunk)
+    if data.tell() > most:
         raise InputError(f"{name_of(location)}: the file is larger than the limit of {most >> 20:,} MB")
-    return bytes(data)
+    return data.getvalue()
 
 
 def as_text(data: bytes, name: str) -> str:

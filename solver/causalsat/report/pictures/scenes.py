@@ -10,7 +10,7 @@ from causalsat.claims.concrete import ConcreteSets
 from causalsat.claims.proving import Proof, Proofs
 from causalsat.dag.checking import DagCheck
 from causalsat.dag.model import Dag
-from causalsat.data.estimating import NearestFit
+from causalsat.data.estimating import LatentEstimate, NearestFit
 from causalsat.data.estimation.answer import LinearEstimate
 from causalsat.formats.graphs.diagram import Diagram
 from causalsat.linear.solving import LinearAnswer, Why
@@ -223,7 +223,9 @@ def _(answer: LinearAnswer, solid: str = "in every model") -> Scene:
 def _(answer: NearestFit) -> Scene:
     if not answer.fit.best:
         raise NoPictureError("there is no model to draw: no fit was found")
-    panels, caption = scene_of(answer.fit.best, "settled" if hasattr(answer, "settled") else "in every best fit")
+    panels, caption = scene_of(
+        answer.fit.best, "settled" if isinstance(answer, LatentEstimate) else "in every best fit"
+    )
     return Scene(panels, f"An estimate. {caption}")
 
 
