@@ -13,7 +13,7 @@ from benchmarks.harness import header, row
 SIZES, ROWS = (5, 10, 20, 50), (200, 1000, 5000)
 GIES = """
 import json, sys, gies, pandas
-table = pandas.read_pickle(sys.argv[1])
+table = pandas.read_csv(sys.argv[1], keep_default_na=False)
 names = [name for name in table if name != "intervened"]
 groups = dict(list(table.groupby("intervened")))
 targets = [[names.index(label)] if label in names else [] for label in groups]
@@ -87,9 +87,10 @@ def some_targets(bench, lab, seed, sizes=SIZES):
     tallies = defaultdict(Counter)
     for keys, model, table in cases(lab, seed, 3, sizes):
         counts = tally(causalsat.solve(table), model)
-        table.to_pickle(path := bench.scratch / "table.pickle")
-        if len(model[0]) <= 20 and (peer := bench.peer("gies", GIES, path)) and peer.finished:
-            counts.update(f"GIES {bool(model[0][place(*arrow)])}" for arrow in json.loads(peer.output)[1])
+        if len(model[0]) <= 20:
+            table.to_csv(path := bench.scratch / "table.csv", index=False)
+            if (peer := bench.peer("gies", GIES, path)) and peer.finished:
+                counts.update(f"GIES {bool(model[0][place(*arrow)])}" for arrow in json.loads(peer.output)[1])
         for key in *keys, "all":
             tallies[key].update(counts)
     ours = {"true arrows": "true present directed", "false arrows": "zero present directed"}

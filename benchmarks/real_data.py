@@ -13,7 +13,7 @@ SACHS_TARGETS = {3: "akt", 4: "pkc", 5: "pip2", 6: "mek", 7: "pip3", 8: "pkc", 9
 FCI = """
 import contextlib, json, sys, pandas
 from causallearn.search.ConstraintBased.FCI import fci
-frame = pandas.read_pickle(sys.argv[1]).drop(columns="intervened")
+frame = pandas.read_csv(sys.argv[1]).drop(columns="intervened")
 with contextlib.redirect_stdout(sys.stderr):
     marks = fci(frame.to_numpy(), show_progress=False)[0].graph
 pairs = [(u, v, marks[i, j], marks[j, i]) for i, u in enumerate(frame) for j, v in enumerate(frame)]
@@ -54,7 +54,7 @@ def ours(title, run, truth):
 
 def peers(bench, title, table, truth):
     """Both get all the rows, and GIES their targets too."""
-    table.to_pickle(path := bench.scratch / "table.pickle")
+    table.to_csv(path := bench.scratch / "table.csv", index=False)
     for name, package, code in ("FCI", "causallearn", FCI), ("GIES", "gies", GIES):
         if peer := bench.peer(package, code, path):
             scored(f"{title}: {name}", peer, *json.loads(peer.output), truth)
