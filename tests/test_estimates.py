@@ -369,3 +369,20 @@ def test_why_is_open_where_the_best_fits_to_weights_disagree():
     assert causalsat.why(document, "x", "y").finding.status == "open"
     rival["independent"][0][-1] = 2
     assert causalsat.why(document, "x", "y").finding.status == "absent"
+
+
+def test_a_stop_before_the_test_of_fit_is_not_unique(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    frame = rows_of({"ab": 0.8}, "read", "ab", 3000)[["a", "b", "intervened"]]
+    assert causalsat.solve(frame).verdict == "unique"
+    monkeypatch.setattr(inference, "invariance", interrupted)
+    assert causalsat.solve(frame).verdict == "unknown"
+
+
+def test_a_search_without_effort_settles_nothing_at_its_edges():
+    answer = causalsat.solve(rows_of(LOOP, targets="a", confounded="de"), effort=0.002)
+    touched = {x for edge in (*answer.models[0].edges, *answer.models[0].confounded) for x in edge}
+    assert (len(touched) > 1, "the effort ran out" in answer.notes[0]) == (True, True)
+    assert not [one for one in answer.edges if one.basis == "sparsity" and {one.cause, one.effect} & touched]

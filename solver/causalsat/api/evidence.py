@@ -170,11 +170,13 @@ def why(
         from causalsat.linear.nearest import best_statements
 
         fit = cast("NearestFit", estimate(subject, budget, {}, None, 1, 0, 0, limit=1, count=False))
-        if fit.models and (finding := fit.edges[possible_edges(len(names)).index(edge)]).status in ("open", "unknown"):
-            return solving.Why(cast("Experiments", fit.evidence), finding, estimated=True, stopped=fit.stopped)
-        subject = best_statements(cast("Experiments", fit.evidence), budget)
-    answer = replace(solving.why(subject, edge, budget), estimated=estimated)
-    if certificate is None or estimated or not (answer.reasons or answer.conflict):
+        weighted, place = cast("Experiments", fit.evidence), possible_edges(len(names)).index(edge)
+        answer = replace(solving.why(best_statements(weighted, budget), edge, budget), estimated=True)
+        if fit.models and fit.edges[place].status != answer.finding.status:  # one fit alone does not decide
+            return solving.Why(weighted, fit.edges[place], estimated=True, stopped=fit.stopped)
+        return answer
+    answer = solving.why(subject, edge, budget)
+    if certificate is None or not (answer.reasons or answer.conflict):
         return answer
     denial = subject if answer.conflict else subject.insisting(edge, answer.finding.status == "absent")
     return certified(replace(answer, trace=solving.refutation(denial, budget)), denial, certificate, budget)

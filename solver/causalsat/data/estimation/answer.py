@@ -63,10 +63,10 @@ class LinearEstimate(Estimate):
     @cached_property
     def verdict(self) -> Verdict:
         """Unique only if every edge is settled, and the data do not reject the model."""
-        statuses = {one.status for one in self.edges}
-        if "unknown" in statuses:
+        if self.stopped:
             return "unknown"
-        return "ambiguous" if "open" in statuses or self.test_of_fit.is_rejected else "unique"
+        is_open = any(one.status == "open" for one in self.edges)
+        return "ambiguous" if is_open or self.test_of_fit.is_rejected else "unique"
 
     def why(self, edge: Feature) -> "EstimatedWhy":
         finding = self.edges[possible_edges(len(self.evidence.variables)).index(edge)]

@@ -109,7 +109,7 @@ class Inference:
             paths, p = reach(self.directed.present), np.nan_to_num(self.directed.estimates.p)
             if (looping := self.directed.present & paths.T).any():
                 self.implications.add([p[looping].max()], lambda _: "there is no feedback")
-            self.directed.settle("knowledge", absent=paths.T)
+            self.directed.settle("design", absent=paths.T)
 
     def by_sparsity(self, effort: float) -> None:
         """Among variables that are measured together. Where some are hidden, only an absent edge carries over."""

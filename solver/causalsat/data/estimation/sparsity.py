@@ -99,7 +99,7 @@ def _absent(rivals: Rivals, used: Edges, testing: Testing) -> tuple[Edges, Float
                 absent.put(other, abs(value) < Z * error and abs(value) + cut * error < testing.negligible * unit)
     doubtful = list(members(ends(rivals.unchallenged)))
     for own in absent.parents, absent.spouses:
-        own[np.ix_(doubtful, doubtful)] = False
+        own[doubtful] = own[:, doubtful] = False
     is_tested = np.triu(~Edges.of(size, best.graph.edges()).adjacent, 1) & (not doubtful)
     return absent, np.where(is_tested, z, np.nan)
 
