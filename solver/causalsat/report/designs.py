@@ -9,7 +9,7 @@ from causalsat.core.sections import Block
 from causalsat.formats.experiments import write_design
 from causalsat.linear.checking import LinearCheck
 from causalsat.mixed.evidence import Experiments
-from causalsat.mixed.observing import LinearComparison
+from causalsat.mixed.observing import LinearComparison, design_for
 from causalsat.mixed.planning import Plan
 from causalsat.report import json_of, lines_of
 from causalsat.report.linear import packed, statement_text
@@ -19,11 +19,14 @@ MEANINGS = {
     "acyclic": "there is no feedback",
     "weakly_stable": "there is an equilibrium under every intervention",
     "positive_definite": "the error covariance is a possible one",
+}
+MEANINGS_UNDER_DESIGN = {
     "pair_condition": "for each ordered pair, an experiment intervenes on the first and observes the second",
     "every_pair_observed": "each two variables are observed together",
     "full_rank": "the effects determine every total effect, and so every coefficient",
     "errors_identified": "once the coefficients are known, the covariances determine the error covariance",
 }
+FOR_PASSIVE_DATA = "For passive data alone, ask `causalsat identify --linear`. --experiments names other experiments."
 
 
 def _pairs(pairs: tuple[Edge, ...]) -> Iterator[str]:
@@ -40,25 +43,49 @@ def _design_json(design: Experiments) -> list[Json]:
     return [write_design(experiment, design.variables) for experiment in design.experiments]
 
 
+def _is_default(design: Experiments) -> bool:
+    return design == design_for(design.variables, None)
+
+
+def _premise(design: Experiments) -> str:
+    """The experiments that a verdict rests on, in few enough words for its line."""
+    if _is_default(design):
+        return "assuming by default an experiment on every variable"
+    labels = "; ".join(experiment.label(design.variables) for experiment in design.experiments)
+    return (
+        f"under {labels}"
+        if 0 < len(labels) <= 50
+        else f"under the {plural(len(design.experiments), 'experiment')} given"
+    )
+
+
 @lines_of.register
 def check_lines(check: LinearCheck) -> Iterator[Block]:
-    model = check.model
+    model, premise = check.model, _premise(check.design)
+    meanings = MEANINGS | {name: f"{premise}: {meaning}" for name, meaning in MEANINGS_UNDER_DESIGN.items()}
     yield f"A linear model with {plural(len(model.variables), 'variable')} and {plural(len(model.numbers), 'edge')}."
     yield from cut_short(check.stopped)
-    rows = ((name, "yes" if value else "no", MEANINGS[name]) for name, value in check.properties.items())
+    rows = ((name, "yes" if value else "no", meanings[name]) for name, value in check.properties.items())
     yield from section("Properties", table(rows))
     yield from section(
         "No equilibrium, with the other variables held", [braces(check.unstable_set)] * bool(check.unstable_set)
     )
-    yield from section("Pairs that no experiment satisfies", _pairs(check.missing_pairs))
+    yield from section(f"Pairs that are not satisfied, {premise}", _pairs(check.missing_pairs))
     free = zip(model.variables, check.total_effect_nullity or ())
-    yield from section("Free dimensions among the total effects", packed(f"of {x}: {n}" for x, n in free if n))
+    yield from section(
+        f"Free dimensions among the total effects, {premise}", packed(f"of {x}: {n}" for x, n in free if n)
+    )
     if check.locally_identified is not None:
         others = [edge for edge in model.edges if edge not in check.locally_identified]
-        title = "If this graph is known: identified locally, for generic numbers (other isolated solutions may exist)"
+        caveat = "locally, for generic numbers: other isolated solutions may exist"
+        title = f"Identified {premise}, if this graph is known ({caveat})"
         yield from section(title, shortened(packed(map(arrow, check.locally_identified))), "none")
-        yield from section("Not identified even then", shortened(packed(map(arrow, others))))
+        yield from section(
+            f"Not identified {premise}, even if this graph is known", shortened(packed(map(arrow, others)))
+        )
     yield from _design_lines(check.design)
+    if any(experiment.intervened for experiment in check.design.experiments):
+        yield from ("", FOR_PASSIVE_DATA)
 
 
 @json_of.register
@@ -73,6 +100,7 @@ def check_json(check: LinearCheck) -> Json:
         "error_nullity": check.error_nullity,
         "locally_identified": None if check.locally_identified is None else lists(check.locally_identified),
         "experiments": _design_json(check.design),
+        "default_experiments": _is_default(check.design),
         "stopped": check.stopped,
     }
 
