@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from causalsat.api.inputs import Source, load
+from causalsat.api.inputs import Source, load, load_diagram
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError
 from causalsat.core.extras import extra
@@ -16,10 +16,11 @@ from causalsat.core.families import FAMILIES
 from causalsat.core.names import require_known
 from causalsat.core.reportable import Document, Json, Reportable
 from causalsat.engine.budget import Budget
-from causalsat.formats.detection import COVARIANCE, DOCUMENT, EXTENSIONS, KNOWLEDGE, TABLE, opened
+from causalsat.formats.detection import DOCUMENT, EXTENSIONS, TABLE, opened
 from causalsat.formats.documents import to_data
 from causalsat.formats.files import Location, as_text, name_of, write_whole
-from causalsat.formats.loading import from_text, in_file
+from causalsat.formats.loading import as_written, in_file
+from causalsat.formats.objects import is_graph
 from causalsat.formats.outputs import EVIDENCE, MODEL, PICTURES, REPORT, reserve_output
 
 if TYPE_CHECKING:
@@ -61,14 +62,9 @@ def _suffix(out: Location | None, default: str) -> str:
 def _graph_or_document(source: Source | Reportable, form: str | None, convention: str | None) -> Reportable | Diagram:
     """What a source holds. A graph file stays a diagram, so it need not be a model of ours."""
     if not isinstance(source, str | os.PathLike):
-        return source if isinstance(source, Reportable) else load(source)
-    from causalsat.formats.graphs import read_diagram
-
+        return source if isinstance(source, Reportable) else load_diagram(source) if is_graph(source) else load(source)
     (form, data), name = opened(source, form, expects_model=True), name_of(source)
-    if form in (DOCUMENT, KNOWLEDGE, COVARIANCE):
-        return from_text(as_text(data, name), name, form)
-    with in_file(name):
-        return read_diagram(as_text(data, name), form, convention)
+    return as_written(as_text(data, name), name, form, convention)
 
 
 @verb

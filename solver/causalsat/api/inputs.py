@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, cast, runti
 
 from causalsat.api import families
 from causalsat.core.errors import InputError, WrongKindError
+from causalsat.core.families import FAMILIES
 from causalsat.core.reportable import Document
 from causalsat.formats.detection import TABLE, opened
 from causalsat.formats.documents import from_data
 from causalsat.formats.files import Location, as_text, name_of, read_text
-from causalsat.formats.loading import from_text, in_file, knowledge_document
+from causalsat.formats.loading import as_written, from_text, in_file, knowledge_document
 from causalsat.formats.located import is_frame
-from causalsat.formats.objects import from_object
+from causalsat.formats.objects import from_object, is_graph
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from causalsat.dag.knowledge import Knowledge
+    from causalsat.formats.graphs.diagram import Diagram
     from causalsat.mixed.evidence import Experiments
 
 Source = Document | Location | Mapping[str, object] | Iterable[object]
@@ -31,6 +33,11 @@ Limit = int | Literal["all"]
 
 def _is_path(source: object) -> TypeGuard[Location]:
     return isinstance(source, str | os.PathLike)
+
+
+def _unlisted(source: Source) -> Source:
+    """The path in a list of one path, and any other source as it is."""
+    return source[0] if isinstance(source, list | tuple) and len(source) == 1 and _is_path(source[0]) else source
 
 
 def _is_table(source: object) -> bool:
@@ -138,9 +145,7 @@ def load(
     layout = {key: value for key, value in options.items() if value}
     if family not in (None, "measurement", "linear"):
         raise InputError(f"the family must be 'measurement' or 'linear', not {family!r}")
-    if isinstance(source, list | tuple) and len(source) == 1 and _is_path(source[0]):
-        source = source[0]
-    if _is_path(source):
+    if _is_path(source := _unlisted(source)):
         (form, data), name = opened(source, format, expects_model=bool(convention)), name_of(source)
         if form == TABLE:
             return _tables([(name, source)], layout, data)
@@ -160,6 +165,29 @@ def load_model(source: Source) -> Document:
         return load(source)
     (form, data), name = opened(source, expects_model=True), name_of(source)
     return from_text(as_text(data, name), name, form)
+
+
+def load_diagram(
+    source: Source | Diagram, format: str | None = None, convention: str | None = None
+) -> Diagram | Document:
+    """The diagram of a graph file, a directed networkx graph or a model, with its latents. Evidence is as in `load`."""
+    from causalsat.formats.graphs.diagram import Diagram, as_diagram
+
+    if isinstance(source, Diagram | Document):
+        value = source
+    elif _is_path(source := _unlisted(source)):
+        (form, data), name = opened(source, format, expects_model=bool(convention)), name_of(source)
+        if form == TABLE:
+            return _tables([(name, source)], {}, data)
+        value = as_written(as_text(data, name), name, form, convention)
+    elif is_graph(source) and source.is_directed():
+        from causalsat.formats.graphs.objects import from_networkx
+
+        return from_networkx(source)
+    else:
+        value = load(source, format=format, convention=convention)
+    is_model = isinstance(value, Document) and any(value.kind in family.models for family in FAMILIES)
+    return as_diagram(value) if is_model else value
 
 
 def knowledge_in(location: Location, variables: Sequence[str]) -> Knowledge:

@@ -1,7 +1,10 @@
 """The text of a file in any format but a table, as a model or as evidence."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from causalsat.core.errors import InputError
 from causalsat.core.reportable import Document, Json
@@ -9,6 +12,9 @@ from causalsat.formats.detection import COVARIANCE, DOCUMENT, KNOWLEDGE
 from causalsat.formats.documents import from_data
 from causalsat.formats.located import Origin, PlacedError
 from causalsat.formats.syntax import parse
+
+if TYPE_CHECKING:
+    from causalsat.formats.graphs.diagram import Diagram
 
 
 @contextmanager
@@ -31,7 +37,8 @@ def knowledge_document(text: str, variables: Sequence[str] | None) -> Json:
     return {"kind": "experiments", "variables": list(variables or named), "experiments": [], **keys}
 
 
-def from_text(text: str, name: str, form: str, convention: str | None = None) -> Document:
+def as_written(text: str, name: str, form: str, convention: str | None = None) -> Diagram | Document:
+    """What a text holds. A graph file stays a diagram, so it need not be a model of ours."""
     with in_file(name):
         if form == DOCUMENT:
             return from_data(parse(text), Origin(name, text))
@@ -41,4 +48,10 @@ def from_text(text: str, name: str, form: str, convention: str | None = None) ->
             return from_data(
                 knowledge_document(text, None) if form == KNOWLEDGE else tetrad.read_covariance(text), Origin(name)
             )
-        return read_diagram(text, form, convention).model()
+        return read_diagram(text, form, convention)
+
+
+def from_text(text: str, name: str, form: str, convention: str | None = None) -> Document:
+    value = as_written(text, name, form, convention)
+    with in_file(name):
+        return value if isinstance(value, Document) else value.model()

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Label = TypeVar("Label")
+MAX_EDGES = 2_000_000
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -40,12 +41,20 @@ class MixedGraph(Document):
         """The edges with their labels, checked and in natural order."""
         index, found = self.index, {}
         for (u, v), label in labelled:
-            require_known("variable", (u, v), index)
+            if u not in index or v not in index:
+                require_known("variable", (u, v), index)
             key = (index[v], index[u]) if arrow == "<->" and index[v] < index[u] else (index[u], index[v])
             if u == v or key in found:
                 raise InputError(f"{u} {arrow} {v} {'joins a variable to itself' if u == v else 'is repeated'}")
             found[key] = label
         return {(self.nodes[u], self.nodes[v]): found[u, v] for u, v in sorted(found)}
+
+    @staticmethod
+    def in_order(nodes: Names, edges: tuple[Edge, ...], confounded: tuple[Edge, ...]) -> MixedGraph:
+        """The graph of parts that are known to be valid and in natural order, and are not checked again."""
+        graph = object.__new__(MixedGraph)
+        vars(graph).update(nodes=nodes, edges=edges, confounded=confounded)
+        return graph
 
     @staticmethod
     def named(nodes: Names, graph: Adjacency) -> MixedGraph:

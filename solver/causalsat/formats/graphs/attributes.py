@@ -14,7 +14,7 @@ from causalsat.core.errors import InputError
 from causalsat.core.names import require_distinct, unknown
 from causalsat.core.numbers import Number, is_symbolic, number_text, parse_number
 from causalsat.core.reportable import Json
-from causalsat.formats.graphs.diagram import Diagram
+from causalsat.formats.graphs.diagram import ADJUSTED, EXPOSURE, OUTCOME, Diagram
 from causalsat.formats.located import Located, Origin
 
 Attributes = Mapping[str, Any]  # of a node or an edge; other tools put anything there
@@ -36,6 +36,7 @@ _COSMETIC = re.compile(
     re.IGNORECASE,
 )
 _NODE = ("latent", "observed", "variance", "exact")
+_ROLES = {"exposure": EXPOSURE, "treatment": EXPOSURE, "outcome": OUTCOME, "adjusted": ADJUSTED}
 _EDGE = ("confounded", "weight", "coefficient", "exact", "dir", "arrowhead", "arrowtail")
 _FLAGS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(["false", "no", "0", "0.0"], False)
 _ARROW = re.compile(r"o?[lr]?(normal|vee)|(half)?open|empty|standard|(white_)?delta|plain|short|concave|convex")
@@ -139,7 +140,9 @@ def _add_node(diagram: Diagram, name: Hashable, attributes: Attributes) -> None:
     latent, observed = flag(attributes, "latent"), flag(attributes, "observed")
     if latent is not None and latent == observed:
         raise InputError("latent and observed contradict each other")
-    diagram.node(name, latent=latent or observed is False, variance=number_in(attributes, "variance"))
+    said = (str(key).lower() for key, value in attributes.items() if _FLAGS.get(str(value).strip().lower()))
+    roles = [_ROLES[key] for key in said if key in _ROLES]
+    diagram.node(name, roles=roles, latent=latent or observed is False, variance=number_in(attributes, "variance"))
 
 
 def _weights_are_coefficients(nodes: NodeAttributes, edges: Sequence[Link]) -> bool:

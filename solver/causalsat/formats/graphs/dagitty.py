@@ -17,7 +17,7 @@ from causalsat.core.errors import InputError
 from causalsat.core.names import require_distinct, require_known
 from causalsat.core.numbers import Number, number_text
 from causalsat.formats.graphs.attributes import flag, number_attributes, number_in, require_understood
-from causalsat.formats.graphs.diagram import Diagram
+from causalsat.formats.graphs.diagram import ADJUSTED, EXPOSURE, OUTCOME, Diagram
 
 MAX_DEPTH = 32
 NAME, END = "a name", "the end"
@@ -28,8 +28,13 @@ _KINDS = ("dag", "digraph", "pdag", "graph", "mag", "pag")
 # An opening such as `dag {`, even if it is misspelt or has something before it.
 _WRAPPER = re.compile(rf"(?i)(\A\s*+\w++|\b({'|'.join(_KINDS)})\b)\s*+(\w++\s*+|{_QUOTED}\s*+)?\{{")
 _NO_NODE = "in dagitty `graph` is no node; rename it, or remove it"
-_LATENT = ("latent", "unobserved", "l", "u")
-_NODE = (*_LATENT, "eps", "exact", "exposure", "source", "e", "outcome", "o", "adjusted", "a")
+_MEANINGS = {
+    **dict.fromkeys(["latent", "unobserved", "l", "u"], "latent"),
+    **dict.fromkeys(["exposure", "source", "e"], EXPOSURE),
+    **dict.fromkeys(["outcome", "target", "o"], OUTCOME),
+    **dict.fromkeys(["adjusted", "a"], ADJUSTED),
+}
+_LETTERS = {"E": EXPOSURE, "O": OUTCOME, "A": ADJUSTED}
 # dagitty's own words, what R takes for a number, and the members of every JavaScript object.
 _RESERVED = re.compile(
     "graph|node|NA|NaN|-?Inf|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
@@ -130,11 +135,11 @@ class _Parser:
     def node(self, name: str, attributes: Mapping[str, str]) -> None:
         if attributes.keys() & {"selected", "s"}:
             raise InputError(f"{name} is marked selected, and no model here holds selection")
-        require_understood(attributes, _NODE)
-        marks = [flag(attributes, key) for key in _LATENT if key in attributes]
-        if not all(marks):
-            raise InputError(f"dagitty takes {name} as latent whatever value that attribute has; remove it")
-        self._diagram.node(name, latent=bool(marks))
+        require_understood(attributes, [*_MEANINGS, "eps", "exact"])
+        marks = {key: _MEANINGS[key] for key in attributes if key in _MEANINGS}
+        if denied := [mark for key, mark in marks.items() if not flag(attributes, key)]:
+            raise InputError(f"dagitty takes {name} as {denied[0]} whatever value that attribute has; remove it")
+        self._diagram.node(name, latent="latent" in marks.values(), roles=set(marks.values()) - {"latent"})
         if (eps := number_in(attributes, "eps")) is not None and self._eps.setdefault(name, eps) != eps:
             raise InputError(f"{name} has two different values of eps")
 
@@ -174,7 +179,8 @@ def _read_lists(text: str) -> Diagram:
     for line in lines[:gap]:
         if not re.fullmatch(r"\S+ [1UAEO]+( @\S+)?", found := " ".join(line)):
             raise InputError(f"expected `dag {{`, or a node such as `x E @0.1,0.9`, found {found[:40]!r}")
-        diagram.node(unquote(line[0]), latent="U" in line[1])
+        roles = [role for letter, role in _LETTERS.items() if letter in line[1]]
+        diagram.node(unquote(line[0]), latent="U" in line[1], roles=roles)
     require_distinct("node", names := [unquote(line[0]) for line in lines[:gap]])
     if (cells := [cell for row in rows for cell in row]) and set(cells) <= {"0", "1"}:
         if len(cells) != len(names) ** 2:
@@ -211,7 +217,8 @@ def write(diagram: Diagram) -> str:
         if _RESERVED.fullmatch(name) or re.search(r"[\0-\x1f\x7f]", name):
             raise InputError(f"the format dagitty cannot hold the name {name!r}, which dagitty cannot read; rename it")
         eps = number_text(diagram.variances.get(name, 1) - shared[name]) if name in shared else variance
-        lines.append(_quoted(name) + _bracketed(({"latent": True} if latent else {}) | number_attributes("eps", eps)))
+        marks = dict.fromkeys(["latent"] * latent + diagram.roles_of(name), True)
+        lines.append(_quoted(name) + _bracketed(marks | number_attributes("eps", eps)))
     for u, mark, v, beta in diagram.edges():
         lines.append(f"{_quoted(u)} {mark} {_quoted(v)}{_bracketed(number_attributes('beta', beta))}")
     return "\n".join(["dag {", *lines, "}", ""])

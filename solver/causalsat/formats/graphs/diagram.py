@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
 
 from causalsat.core.errors import InputError
-from causalsat.core.names import Edge, in_natural_order, natural
+from causalsat.core.names import Edge, Names, in_natural_order, natural
 from causalsat.core.numbers import Number, from_sympy, is_symbolic, number_text
 from causalsat.core.reportable import Document
-from causalsat.dag.model import Dag
+from causalsat.dag.model import Dag, sorted_edges
 from causalsat.formats.located import Located, Origin
-from causalsat.linear.model import LinearModel, as_linear
+from causalsat.linear.model import LinearModel
 from causalsat.measurement.model import MeasurementModel
-from causalsat.mixed.model import MixedGraph
+from causalsat.mixed.model import MAX_EDGES, MixedGraph
+from causalsat.mixed.projection import projection
 
-MAX_EDGES = 2_000_000
+ROLES = EXPOSURE, OUTCOME, ADJUSTED = "exposure", "outcome", "adjusted"
 
 
 def _exact(number: object) -> Number:
@@ -28,6 +29,7 @@ class Diagram:
     """Nodes, each latent or not, and edges with their numbers. A confounded pair is in natural order.
 
     `advice` says what to write in the file to be rid of confounding that it implies and does not state.
+    `roles` holds pairs of a node and its role in a study. They say nothing of the model, and not every format has them.
     """
 
     nodes: dict[str, bool] = field(default_factory=dict)
@@ -35,10 +37,13 @@ class Diagram:
     confounded: dict[Edge, Number | None] = field(default_factory=dict)
     variances: dict[str, Number] = field(default_factory=dict)
     advice: str = field(default="", compare=False)
+    roles: set[tuple[str, str]] = field(default_factory=set, compare=False)
 
-    def node(self, name: object, *, latent: bool = False, variance: object = None) -> str:
-        text = Located(name, Origin()).name()
+    def node(self, name: object, *, latent: bool = False, variance: object = None, roles: Iterable[str] = ()) -> str:
+        text = name if type(name) is str and name in self.nodes else Located(name, Origin()).name()
         self.nodes[text] = latent or self.nodes.get(text, False)
+        for role in roles:
+            self.roles.add((text, role))
         if variance is not None and (value := _exact(variance)) != 1:
             self.variances[text] = value
         return text
@@ -74,6 +79,38 @@ class Diagram:
         for name in in_natural_order(self.nodes):
             yield name, self.nodes[name], number_text(self.variances[name]) if name in self.variances else None
 
+    def roles_of(self, name: str) -> list[str]:
+        return [role for role in ROLES if (name, role) in self.roles]
+
+    def _with_role(self, wanted: str) -> Names:
+        return in_natural_order(name for name, role in self.roles if role == wanted)
+
+    @property
+    def exposures(self) -> Names:
+        return self._with_role(EXPOSURE)
+
+    @property
+    def outcomes(self) -> Names:
+        return self._with_role(OUTCOME)
+
+    @property
+    def adjusted(self) -> Names:
+        return self._with_role(ADJUSTED)
+
+    @property
+    def latents(self) -> Names:
+        return in_natural_order([name for name, latent in self.nodes.items() if latent])
+
+    def graph(self) -> MixedGraph:
+        """The graph on all nodes, the latents among them, without numbers."""
+        nodes = in_natural_order(self.nodes)
+        index = {name: i for i, name in enumerate(nodes)}
+        return MixedGraph.in_order(nodes, sorted_edges(self.directed, index), sorted_edges(self.confounded, index))
+
+    def projection(self) -> MixedGraph:
+        """The latent projection, without numbers. It may lack cycles that `graph` has."""
+        return projection(self.graph(), self.latents) if any(self.nodes.values()) else self.graph()
+
     @property
     def has_numbers(self) -> bool:
         return bool(self.variances) or any(
@@ -81,7 +118,9 @@ class Diagram:
         )
 
     def without_numbers(self) -> Diagram:
-        return Diagram(self.nodes, dict.fromkeys(self.directed), dict.fromkeys(self.confounded), advice=self.advice)
+        return replace(
+            self, directed=dict.fromkeys(self.directed), confounded=dict.fromkeys(self.confounded), variances={}
+        )
 
     def parts(self) -> Iterator[tuple[str, Diagram]]:
         """Ever larger parts of it, each with words for what it adds, to find what a format cannot hold."""
@@ -159,7 +198,11 @@ def _(dag: Dag) -> Diagram:
 
 @as_diagram.register
 def _(graph: MixedGraph) -> Diagram:
-    model = as_linear(graph)
+    return Diagram(dict.fromkeys(graph.nodes, False), dict.fromkeys(graph.edges), dict.fromkeys(graph.confounded))
+
+
+@as_diagram.register
+def _(model: LinearModel) -> Diagram:
     return Diagram(dict.fromkeys(model.nodes, False), dict(model.edges), dict(model.confounded), dict(model.variances))
 
 

@@ -128,6 +128,7 @@ def write(diagram: Diagram) -> str:
         + bracketed(
             f"label={label(x)}" * (label(x) != _quoted(x)),
             "latent=true, style=filled" * latent,
+            *(f"{role}=true" for role in diagram.roles_of(x)),
             v and f'variance="{v}"',
         )
         for x, latent, v in diagram.names()

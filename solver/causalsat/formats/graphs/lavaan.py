@@ -15,7 +15,8 @@ from causalsat.core.errors import InputError
 from causalsat.core.names import Edge, in_natural_order
 from causalsat.core.numbers import Number, parse_number
 from causalsat.formats.graphs.attributes import at, number_attributes
-from causalsat.formats.graphs.diagram import MAX_EDGES, Diagram
+from causalsat.formats.graphs.diagram import Diagram
+from causalsat.mixed.model import MAX_EDGES
 
 ModelPath = tuple[str, str, str]  # a name, an operator and a name, as in `y ~ x`. An intercept is (y, "~1", y)
 

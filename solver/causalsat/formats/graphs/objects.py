@@ -5,13 +5,40 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import require_distinct
-from causalsat.formats.graphs.attributes import at, diagram_of, flag, given, number_attributes, require_understood
+from causalsat.formats.graphs.attributes import (
+    Attributes,
+    at,
+    diagram_of,
+    flag,
+    given,
+    number_attributes,
+    require_understood,
+)
 from causalsat.formats.graphs.diagram import Diagram
 
 if TYPE_CHECKING:
     import networkx as nx
 
 NetworkxGraph: TypeAlias = "nx.Graph[Any]"  # of any of its classes, with nodes of any type
+
+_PGMPY_ROLES = {"latents": "latent", "exposures": "exposure", "outcomes": "outcome", "adjustment": "adjusted"}
+_IDLE_ROLES = {"confounders", "frontdoor", "instrument", "instruments", "mediators", "pretreatment"}
+
+
+def _with_roles(attributes: Attributes) -> Attributes:
+    """A node's attributes, with one for each member of pgmpy's set of `roles`."""
+    if not isinstance(roles := attributes.get("roles"), set):
+        return attributes
+    others = {key: value for key, value in attributes.items() if key != "roles"}
+    return others | {_PGMPY_ROLES.get(role, role): True for role in sorted(roles - _IDLE_ROLES, key=str)}
+
+
+def _with_type(attributes: Attributes) -> Attributes:
+    """An edge's attributes, with the `type` that it has in pgmpy's ADMG as `confounded`."""
+    if (kind := str(attributes.get("type"))) not in ("directed", "bidirected"):
+        return attributes
+    others = {key: value for key, value in attributes.items() if key != "type"}
+    return others | ({"confounded": True} if kind == "bidirected" else {})
 
 
 def from_networkx(graph: NetworkxGraph) -> Diagram:
@@ -22,10 +49,10 @@ def from_networkx(graph: NetworkxGraph) -> Diagram:
     latents = getattr(graph, "latents", ())
     node_default, edge_default = graph.graph.get("node_default", {}), graph.graph.get("edge_default", {})
     nodes = {
-        x: node_default | attributes | ({"latent": True} if x in latents else {})
+        x: node_default | _with_roles(attributes) | ({"latent": True} if x in latents else {})
         for x, attributes in graph.nodes(data=True)
     }
-    edges = [(u, v, edge_default | attributes) for u, v, attributes in graph.edges(data=True)]
+    edges = [(u, v, edge_default | _with_type(attributes)) for u, v, attributes in graph.edges(data=True)]
     return diagram_of(nodes, edges, directed=True)
 
 
@@ -53,7 +80,8 @@ def to_networkx(diagram: Diagram) -> NetworkxGraph:
     shares_a_pair = diagram.directed.keys() & diagram.confounded.keys()
     graph: NetworkxGraph = nx.MultiDiGraph() if shares_a_pair else nx.DiGraph()
     for name, latent, variance in diagram.names():
-        graph.add_node(name, **({"latent": True} if latent else {}), **number_attributes("variance", variance))
+        marks = dict.fromkeys(["latent"] * latent + diagram.roles_of(name), True)
+        graph.add_node(name, **marks, **number_attributes("variance", variance))
     for u, mark, v, weight in diagram.edges():
         numbers = number_attributes("weight", weight) | number_attributes("coefficient", weight if all_ones else None)
         graph.add_edge(u, v, **({"confounded": True} if mark == "<->" else {}), **numbers)
