@@ -63,6 +63,7 @@ FAMILIES = [
             "LinearAnswer": "causalsat.report.linear",
             "Why": "causalsat.report.linear",
             "LinearCheck": "causalsat.report.designs",
+            "LinearIdentification": "causalsat.report.linear_identification",
         },
         pictures="causalsat.report.pictures.linear",
     ),

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, combinations_with_replacement, product
-from random import Random
 
 from sympy.polys.matrices import DomainMatrix
 
 from causalsat.core.names import Edge, Names, names_in
 from causalsat.core.reportable import Reportable
 from causalsat.engine.budget import Budget
+from causalsat.linear.generic import GenericModel, Tangents
 from causalsat.linear.matrices import Matrices
 from causalsat.linear.model import LinearModel
 from causalsat.linear.observing import has_numbers
@@ -19,9 +19,7 @@ from causalsat.mixed.observing import design_for
 from causalsat.mixed.planning import missing_pairs
 from causalsat_encodings.algebra.polynomials import Domain, Scalar
 from causalsat_encodings.boolean.bitsets import members
-from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature
-
-PRIME = 2**61 - 1
+from causalsat_encodings.mixed.graphs import DIRECTED, Feature
 
 
 @dataclass(frozen=True)
@@ -103,52 +101,9 @@ def error_nullity(model: Matrices, experiments: Iterable[Experiment]) -> int:
 
 
 def locally_identified(model: LinearModel, experiments: Sequence[Experiment], budget: Budget) -> Iterator[Feature]:
-    """The coefficients that no tangent of the solution set moves, at a random point modulo a large prime.
-
-    With A = (I - B)^-1, the derivative of a covariance R = A S A' by the coefficient of u -> v has the entries A[x, v]
-    R[u, y] + A[y, v] R[u, x]. Random combinations of each experiment's covariances stand for them all.
-    """
-    from flint import nmod_mat
-
-    rng, size = Random(0), len(model.variables)
-    edges = [edge for edge in model.numbers if edge.type == DIRECTED]
-    features = [
-        *edges,
-        *(edge for edge in model.numbers if edge.type != DIRECTED),
-        *(Feature(CONFOUNDED, v, v) for v in range(size)),
-    ]
-    value = {feature: rng.randrange(PRIME) for feature in features}
-    rows: list[list[int]] = []
-    for experiment in experiments:
-        held = experiment.intervened
-        live = [not (held >> v | (kind != DIRECTED) * held >> u) & 1 for kind, u, v in features]
-        system, errors = (
-            nmod_mat(size, size, [int(u == v) for u in range(size) for v in range(size)], PRIME) for _ in "12"
-        )
-        for (kind, u, v), there in zip(features, live):
-            if there and kind == DIRECTED:
-                system[v, u] = -value[Feature(kind, u, v)]
-            elif there:
-                errors[u, v] = errors[v, u] = value[Feature(kind, u, v)]
-        responses = system.inv()
-        covariance, measured = responses * errors * responses.transpose(), experiment.measured.bit_count()
-        for _ in range(min(len(features), measured * (measured + 1) // 2) + 1):
-            budget.check()
-            weights = nmod_mat(
-                1, size, [rng.randrange(PRIME) * (experiment.measured >> v & 1) for v in range(size)], PRIME
-            )
-            a, r = ([int(entry) for entry in (weights * table).entries()] for table in (responses, covariance))
-            rows.append(
-                [there * a[v] * (r[u] if kind == DIRECTED else a[u]) for (kind, u, v), there in zip(features, live)]
-            )
-        if len(rows) >= len(features):
-            reduced, rank = nmod_mat(rows, PRIME).rref()
-            rows = [list(map(int, row)) for row in reduced.tolist()[:rank]]
-            if rank == len(features):
-                break
-    for row in nmod_mat(rows, PRIME).rref()[0].tolist() if rows else ():
-        if len(places := [i for i, entry in enumerate(row) if int(entry)]) == 1 and places[0] < len(edges):
-            yield edges[places[0]]
+    """The coefficients that no tangent of the solution set moves, for generic numbers on the model's graph."""
+    tangents = Tangents(GenericModel(model.graph), experiments, budget)
+    return (edge for edge in model.features if edge.type == DIRECTED and not tangents.move({edge: 1}))
 
 
 def check(model: LinearModel, design: Experiments | None, budget: Budget) -> LinearCheck:

@@ -8,6 +8,7 @@ from causalsat.core.names import plural
 from causalsat.core.numbers import number_text
 from causalsat.core.reportable import Document, Row, edge_rows
 from causalsat.linear.checking import LinearCheck
+from causalsat.linear.identification import FINITE, INFINITE, ONE, LinearIdentification
 from causalsat.linear.solving import EdgeFinding, LinearAnswer, Why
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
@@ -29,6 +30,7 @@ from causalsat.report.pictures.scenes import (
     scene_of,
     short,
 )
+from causalsat_encodings.mixed.graphs import DIRECTED
 
 MOST_OPEN = 15  # more open edges than this hide the present ones
 
@@ -43,6 +45,21 @@ def _(evidence: Experiments) -> Scene:
 @scene_of.register
 def _(check: LinearCheck) -> Scene:
     return scene_of(check.model)
+
+
+@scene_of.register
+def _(answer: LinearIdentification) -> Scene:
+    names, panel = answer.graph.nodes, panel_of(answer.graph)
+    styles = {
+        (names[u], "->", names[v]): {ONE: MARKED, FINITE: OPEN, INFINITE: OPEN}.get(finding.solutions, UNKNOWN)
+        for finding in answer.findings
+        for kind, u, v in [finding.question]
+        if kind == DIRECTED
+    }
+    links = tuple(link._replace(style=styles.get(link[:3], PLAIN), label="") for link in panel.links)
+    meanings = {MARKED: "Bold: identified.", OPEN: "Dashed: not identified.", UNKNOWN: "Dotted: not decided."}
+    used = (text for style, text in meanings.items() if any(link.style == style for link in links))
+    return Scene([replace(panel, links=links)], " ".join(used))
 
 
 def _link(finding: EdgeFinding) -> DrawnEdge:
