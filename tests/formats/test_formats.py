@@ -146,7 +146,6 @@ def test_a_damaged_file_gives_a_clean_error(form, edits):
         ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a o-> b\n", "PAG"),
         ("digraph { a -> }", "syntax error"),
         ("a,b\n0,1\n0,0\n", "rows or the columns"),
-        ("dag { u [latent] u -> a -> b }", "'a' is not marked latent"),
         ("Var1,Var2\na,b\nb,c\n", "may be a header"),
     ],
 )

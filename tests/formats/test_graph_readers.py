@@ -188,10 +188,10 @@ def test_what_is_not_understood_is_named(form, text, message):
         read_diagram(text, form)
 
 
-def test_factors_that_covary_are_refused_with_what_to_write(run, saved):
+def test_factors_that_covary_are_projected_out_with_what_to_write(run, saved):
     text = "mood =~ m1 + m2 + m3\nsleep =~ s1 + s2 + s3\n"
     code, _, err = run("convert", saved(text, "two-factors.lav"))
-    assert (code, "covary" in err, "`mood ~~ 0*sleep`" in err, "`sleep ~ mood`" in err) == (2, True, True, True)
+    assert (code, "covary" in err, "`mood ~~ 0*sleep`" in err, "`sleep ~ mood`" in err) == (0, True, True, True)
     assert not causalsat.load(saved(text + "mood ~~ 0*sleep", "apart.lav")).latent_edges
 
 

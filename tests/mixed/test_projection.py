@@ -6,7 +6,7 @@ from oracles.projection import by_paths, graph_numbered
 
 from causalsat.core.errors import InputError
 from causalsat.mixed.model import MixedGraph
-from causalsat.mixed.projection import projection
+from causalsat.mixed.projection import projected, projection
 from causalsat.mixed.separation import questions, separated
 from causalsat_encodings.mixed.graphs import SeparationQuery
 
@@ -27,6 +27,11 @@ def test_the_projection_has_an_edge_for_each_path():
         found = projection(MixedGraph(nodes, directed, confounded), hidden)
         expected = MixedGraph(set(nodes) - set(hidden), *by_paths(nodes, directed, confounded, hidden))
         assert (found.nodes, found.edges, found.confounded) == (expected.nodes, expected.edges, expected.confounded)
+        in_place = MixedGraph(nodes, found.edges, found.confounded).graph
+        assert (
+            projected(MixedGraph(nodes, directed, confounded).graph, sum(1 << nodes.index(h) for h in hidden))
+            == in_place
+        )
 
 
 def test_the_projection_keeps_the_separations_of_the_observed_under_intervention_too():

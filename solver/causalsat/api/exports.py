@@ -14,13 +14,13 @@ from causalsat.core.errors import InputError
 from causalsat.core.extras import extra
 from causalsat.core.families import FAMILIES
 from causalsat.core.names import require_known
+from causalsat.core.projectable import projected_out
 from causalsat.core.reportable import Document, Json, Reportable
 from causalsat.engine.budget import Budget
 from causalsat.formats.detection import DOCUMENT, EXTENSIONS, TABLE, opened
 from causalsat.formats.documents import to_data
 from causalsat.formats.files import Location, as_text, name_of, write_whole
 from causalsat.formats.loading import as_written, in_file
-from causalsat.formats.objects import is_graph
 from causalsat.formats.outputs import EVIDENCE, MODEL, PICTURES, REPORT, reserve_output
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ def _suffix(out: Location | None, default: str) -> str:
 def _graph_or_document(source: Source | Reportable, form: str | None, convention: str | None) -> Reportable | Diagram:
     """What a source holds. A graph file stays a diagram, so it need not be a model of ours."""
     if not isinstance(source, str | os.PathLike):
-        return source if isinstance(source, Reportable) else load_diagram(source) if is_graph(source) else load(source)
+        if isinstance(source, Reportable):
+            return source
+        return load_diagram(source) if projected_out(value := load(source)) else value
     (form, data), name = opened(source, form, expects_model=True), name_of(source)
     return as_written(as_text(data, name), name, form, convention)
 
@@ -80,7 +82,8 @@ def convert(
 ) -> Document | File:
     """Another format of a model: `to`, or the one that `out` ends in, or else our own document.
 
-    What the format cannot hold is an error. Without `numbers`, coefficients and variances are left out.
+    What another tool's format cannot hold is an error. Our own document is the model, from which latents may have
+    been projected out. Without `numbers`, coefficients and variances are left out.
     """
     from causalsat.formats.graphs import FORMATS, write_diagram
     from causalsat.formats.graphs.diagram import Diagram, as_diagram

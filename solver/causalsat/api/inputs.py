@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, cast, runti
 from causalsat.api import families
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.families import FAMILIES
+from causalsat.core.projectable import projected_out
 from causalsat.core.reportable import Document
 from causalsat.formats.detection import TABLE, opened
 from causalsat.formats.documents import from_data
@@ -198,14 +199,23 @@ def knowledge_in(location: Location, variables: Sequence[str]) -> Knowledge:
 
 @contextmanager
 def taking(verb: str, source: Source, value: Document) -> Iterator[None]:
-    """A block in which a WrongKindError about this document becomes an InputError that names the verb and the file."""
+    """A block in which a WrongKindError about this document becomes an InputError that names the verb and the file.
+
+    An error that may be due to a projection says that there was one.
+    """
+    latents = projected_out(value)
+    cause = f" ({value.notes[0]})" if latents else ""
     try:
         yield
     except WrongKindError as error:
         if error.kind != value.kind:
             raise
         place = f"{name_of(source)}: " if _is_path(source) else ""
-        raise InputError(f"{place}`{verb}` cannot take a document of kind {value.kind}; {error}") from None
+        raise InputError(f"{place}`{verb}` cannot take a document of kind {value.kind}; {error}{cause}") from None
+    except InputError as error:
+        if not any(repr(name) in str(error) for name in latents):
+            raise
+        raise InputError(f"{error}{cause}") from None
 
 
 def design_of(verb: str, source: Source | None) -> Experiments | None:

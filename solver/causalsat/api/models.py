@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, cast
 
 from causalsat.api import families
@@ -10,6 +11,7 @@ from causalsat.api.families import CheckOptions, ClassOptions, Groups, SampleOpt
 from causalsat.api.inputs import Limit, Source, design_of, load, load_model, taking
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError
+from causalsat.core.projectable import projected_out
 from causalsat.core.reportable import Document
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.files import Location, write_whole
@@ -44,7 +46,8 @@ def _check_fit(source: Source, model: Document, data: Source, level: float | Non
     with taking("check", data, evidence := load(data)):
         study = families.as_study(evidence)
         with taking("check", source, model):
-            return families.check_fit(model, study, testing, budget)
+            answer = families.check_fit(model, study, testing, budget)
+    return answer.of_projection(model, study.with_known_targets().base.variables) if projected_out(model) else answer
 
 
 @verb
@@ -141,6 +144,8 @@ def observe(
     with taking("observe", model, value):
         subject = value if experiments is None and most is None else families.as_graph(value)
         evidence = families.observe(subject, design_of("observe", experiments), most, budget)
+    if projected_out(value):
+        evidence = replace(cast("Experiments", evidence), notes=(*value.notes, *evidence.notes))
     return cast("CliqueFamilies | Experiments", evidence)
 
 

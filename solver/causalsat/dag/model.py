@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import Edge, Names, in_natural_order, require_distinct, require_known
-from causalsat.core.reportable import Document
+from causalsat.core.projectable import Projectable
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 @dataclass(frozen=True, init=False)
-class Dag(Document):
+class Dag(Projectable):
     """A directed acyclic graph. Nodes and edges are kept in natural order, so equal graphs are equal values."""
 
     kind = "dag"

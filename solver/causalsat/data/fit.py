@@ -1,10 +1,11 @@
 """A test of fit: many implications of a model tested at once, and those that fail worst."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 from typing import Literal, NamedTuple, Self
 
+from causalsat.core.projectable import projected_out
 from causalsat.core.reportable import Document, Reportable
 
 MOST_SHOWN = 10
@@ -56,3 +57,10 @@ class DataCheck(Reportable):
     @property
     def verdict(self) -> Literal["rejected", "not rejected", "untestable"]:
         return "untestable" if self.fit.p is None else "rejected" if self.fit.is_rejected else "not rejected"
+
+    def of_projection(self, model: Document, columns: Collection[str]) -> Self:
+        """The answer for a model from which latents were projected out. The data have these `columns`."""
+        unused = [name for name in projected_out(model) if name in columns]
+        advice = [f"the data have {', '.join(unused)}, marked latent; remove a mark to test that column too"]
+        scope = f"{self.scope}, nor what else its latents imply, such as vanishing tetrads"
+        return replace(self, model=model, scope=scope, notes=(*model.notes, *advice * bool(unused), *self.notes))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import Edge, Names, in_natural_order, require_distinct, require_known
-from causalsat.core.reportable import Document
+from causalsat.core.projectable import Projectable
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Feature
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ MAX_EDGES = 2_000_000
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class MixedGraph(Document):
+class MixedGraph(Projectable):
     """A mixed graph. `edges` holds each u -> v, and `confounded` each u <-> v. Cycles and pairs with both are allowed.
 
     Nodes and edges are kept in natural order. Its document is a `linear-model` without numbers.

@@ -1,59 +1,68 @@
 """The latent projection of a mixed graph (Verma and Pearl 1990), which keeps the d-separations among the other nodes.
 
 It has u -> v if a directed path from u to v passes only hidden nodes. It has u <-> v if a path without a collider
-passes only hidden nodes, and has arrowheads at both u and v.
+passes only hidden nodes, and has arrowheads at both u and v. A cycle with at most one observed node leaves no trace,
+so the projection of a cyclic graph may be acyclic.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Sequence
 
 from causalsat.core.errors import InputError
-from causalsat.core.names import Edge, Names, require_known
+from causalsat.core.names import require_known
 from causalsat.mixed.model import MAX_EDGES, MixedGraph
-from causalsat_encodings.boolean.bitsets import members
+from causalsat_encodings.boolean.bitsets import bitset_of, image, lowest, members
+from causalsat_encodings.mixed.graphs import Adjacency
 
 
-def _exits(observed: Names, hidden: Collection[str], edges: Iterable[Edge]) -> Mapping[str, int]:
-    """For each node, a bitset of the first observed nodes on the directed paths from it. An observed one is its own."""
-    exits = dict.fromkeys(hidden, 0) | {v: 1 << i for i, v in enumerate(observed)}
-    hidden_parents: dict[str, list[str]] = {}
-    for u, v in edges:
-        if u in hidden:
-            hidden_parents.setdefault(v, []).append(u)
-    changed = {v for v in observed if v in hidden_parents}
-    while changed:
-        last, changed = changed, set()
-        for v in last:
-            for h in hidden_parents.get(v, ()):
-                if exits[v] & ~exits[h]:
-                    exits[h] |= exits[v]
-                    changed.add(h)
-    return exits
+def _postorder(children: Sequence[int], nodes: int) -> list[int]:
+    """The nodes as a depth-first search among them leaves them: apart from cycles, each after its children."""
+    order, path = [], list[int]()
+    while nodes or path:
+        if unseen := nodes & children[path[-1]] if path else nodes:
+            path.append(lowest(unseen))
+            nodes ^= 1 << path[-1]
+        else:
+            order.append(path.pop())
+    return order
+
+
+def _spread(sets: list[int], steps: Sequence[tuple[int, int]]) -> list[int]:
+    """The least sets that hold these, such that for each step (u, v) the set of v holds that of u."""
+    before = None
+    while sets != before:
+        before, sets = sets, sets.copy()
+        for u, v in steps:
+            sets[v] |= sets[u]
+    return sets
+
+
+def projected(graph: Adjacency, hidden: int) -> Adjacency:
+    """The projection with the same numbering, in which the hidden nodes have no edges."""
+    order = _postorder(graph.children, hidden)
+    upward = [(h, v) for h in order for v in members(graph.parents[h])]
+    downward = [(h, v) for h in reversed(order) for v in members(graph.children[h])]
+    children = _spread([row & ~hidden for row in graph.children], upward)
+    parents = _spread([row & ~hidden for row in graph.parents], downward)
+    # An arrowhead into a node comes out at these observed nodes.
+    exits = [row if hidden >> v & 1 else 1 << v for v, row in enumerate(children)]
+    spouses = [image(exits, row) if row else 0 for row in graph.spouses]
+    for h in order:
+        spouses[h] |= exits[h]
+    spouses = _spread(spouses, downward)
+    kept = [0 if hidden >> v & 1 else ~(1 << v) for v in range(len(exits))]
+    return Adjacency(*(tuple(map(int.__and__, rows, kept)) for rows in (children, parents, spouses)))
 
 
 def projection(graph: MixedGraph, hidden: Collection[str]) -> MixedGraph:
-    """The graph on the nodes that are not hidden, without numbers.
-
-    A cycle with at most one such node leaves no trace, so the projection of a cyclic graph may be acyclic.
-    """
+    """The graph on the nodes that are not hidden, without numbers."""
     require_known("variable", hidden, graph.index)
-    hidden = set(hidden)
-    observed = tuple(v for v in graph.nodes if v not in hidden)
-    exits, children, spouses = _exits(observed, hidden, graph.edges), [0] * len(observed), [0] * len(observed)
-    for u, v in graph.edges:
-        if u not in hidden:
-            children[exits[u].bit_length() - 1] |= exits[v]
-    forks = {(exits[h], exits[h]) for h in hidden}
-    for u, v in graph.confounded:
-        forks |= {(exits[u], exits[v]), (exits[v], exits[u])}
-    for left, right in forks:
-        for i in members(left):
-            spouses[i] |= right
-    children = [row & ~(1 << i) for i, row in enumerate(children)]
-    spouses = [row >> (i + 1) << (i + 1) for i, row in enumerate(spouses)]
-    if sum(map(int.bit_count, children + spouses)) > MAX_EDGES:
+    names, left_out = graph.nodes, bitset_of(graph.index[h] for h in hidden)
+    children, _, spouses = projected(graph.graph, left_out)
+    later_spouses = tuple([row >> v << v for v, row in enumerate(spouses)])
+    if sum(map(int.bit_count, children + later_spouses)) > MAX_EDGES:
         raise InputError(f"its projection on the observed nodes has more than the limit of {MAX_EDGES:,} edges")
     edges, confounded = (
-        tuple([(u, observed[j]) for u, row in zip(observed, rows) if row for j in members(row)])
-        for rows in (children, spouses)
+        tuple([(u, names[v]) for u, row in zip(names, rows) if row for v in members(row)])
+        for rows in (children, later_spouses)
     )
-    return MixedGraph.in_order(observed, edges, confounded)
+    return MixedGraph.in_order(tuple([u for v, u in enumerate(names) if not left_out >> v & 1]), edges, confounded)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from causalsat.core.names import plural
+from causalsat.core.projectable import projected_out
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block, Section
 from causalsat.data.fit import DataCheck, Fit
@@ -38,6 +39,8 @@ def check_lines(answer: DataCheck) -> Iterator[Block]:
     yield from failure_lines(fit)
     if answer.verdict == "not rejected":
         yield "That does not make it right: other graphs imply the same, and an edge too many is never rejected."
+        if projected_out(answer.model):
+            yield "Only its projection on the observed nodes was tested, which may fit where the diagram does not."
         yield from section(
             "The nearest to failing", table((implication.text, _p_text(implication.p)) for implication in fit.worst[:3])
         )

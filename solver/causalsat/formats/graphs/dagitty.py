@@ -134,7 +134,10 @@ class _Parser:
 
     def node(self, name: str, attributes: Mapping[str, str]) -> None:
         if attributes.keys() & {"selected", "s"}:
-            raise InputError(f"{name} is marked selected, and no model here holds selection")
+            raise InputError(
+                f"{name} is marked selected, and no model here holds selection; "
+                "remove the mark if the data are of the whole population"
+            )
         require_understood(attributes, [*_MEANINGS, "eps", "exact"])
         marks = {key: _MEANINGS[key] for key in attributes if key in _MEANINGS}
         if denied := [mark for key, mark in marks.items() if not flag(attributes, key)]:

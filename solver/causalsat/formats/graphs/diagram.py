@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
 
@@ -12,7 +13,7 @@ from causalsat.core.numbers import Number, from_sympy, is_symbolic, number_text
 from causalsat.core.reportable import Document
 from causalsat.dag.model import Dag, sorted_edges
 from causalsat.formats.located import Located, Origin
-from causalsat.linear.model import LinearModel
+from causalsat.linear.model import LinearModel, as_linear
 from causalsat.measurement.model import MeasurementModel
 from causalsat.mixed.model import MAX_EDGES, MixedGraph
 from causalsat.mixed.projection import projection
@@ -30,6 +31,7 @@ class Diagram:
 
     `advice` says what to write in the file to be rid of confounding that it implies and does not state.
     `roles` holds pairs of a node and its role in a study. They say nothing of the model, and not every format has them.
+    `has_unread_numbers` says that the file has numbers that the diagram lacks.
     """
 
     nodes: dict[str, bool] = field(default_factory=dict)
@@ -38,6 +40,7 @@ class Diagram:
     variances: dict[str, Number] = field(default_factory=dict)
     advice: str = field(default="", compare=False)
     roles: set[tuple[str, str]] = field(default_factory=set, compare=False)
+    has_unread_numbers: bool = field(default=False, compare=False)
 
     def node(self, name: object, *, latent: bool = False, variance: object = None, roles: Iterable[str] = ()) -> str:
         text = name if type(name) is str and name in self.nodes else Located(name, Origin()).name()
@@ -118,9 +121,8 @@ class Diagram:
         )
 
     def without_numbers(self) -> Diagram:
-        return replace(
-            self, directed=dict.fromkeys(self.directed), confounded=dict.fromkeys(self.confounded), variances={}
-        )
+        directed, confounded = dict.fromkeys(self.directed), dict.fromkeys(self.confounded)
+        return Diagram(self.nodes, directed, confounded, advice=self.advice, roles=self.roles)
 
     def parts(self) -> Iterator[tuple[str, Diagram]]:
         """Ever larger parts of it, each with words for what it adds, to find what a format cannot hold."""
@@ -140,43 +142,69 @@ class Diagram:
         yield "these numbers; --no-numbers leaves them out", self
 
     def model(self) -> Document:
-        """A measurement model if it has latents, or else the simplest of a DAG, a mixed graph and a linear model."""
-        if any(self.nodes.values()):
-            return self._measurement_model()
-        linear = LinearModel(self.nodes, self.directed, self.confounded, self.variances).graph_if_unnumbered()
-        try:
-            return linear if self.confounded or self.has_numbers else Dag(self.nodes, self.directed)
-        except InputError:  # a cycle
-            return linear
+        """A measurement model if it is one, and otherwise the simplest of a DAG, a mixed graph and a linear model.
 
-    def _measurement_model(self) -> MeasurementModel:
-        latent, caused = self.nodes, {v for _, v in self.directed}
-        faults = [
-            *(
-                f"{u!r} is not marked latent, yet it causes {v!r}. Mark it, or mark none and write confounding as <->"
-                for u, v in self.directed
-                if not latent[u]
-            ),
-            *(
-                f"{x!r} is not marked latent, yet it has no latent parent"
-                for x in latent
-                if not latent[x] and x not in caused
-            ),
-            *[self.advice] * bool(self.advice),
-            *(
-                f"it has the confounding {u} <-> {v}; write a latent that causes both in its place"
-                for u, v in self.confounded
-            ),
-            *["it has numbers; `convert --no-numbers` leaves them out"] * self.has_numbers,
-        ]
-        if faults:
+        Those are on the observed nodes, and their notes name any latents that were projected out.
+        """
+        if not (latents := self.latents):
+            return _simplest(self._linear_model(), self.has_numbers)
+        if len(latents) == len(self.nodes):
+            raise InputError("every node is marked latent")
+        if not (fault := next(self._measurement_faults(), None)):
+            children: dict[str, list[str]] = {h: [] for h in latents}
+            for u, v in self.directed:
+                children[u] += [] if self.nodes[v] else [v]
+            return MeasurementModel(children, [(u, v) for u, v in self.directed if self.nodes[v]])
+        shown = ", ".join(latents[:20]) + f" and {len(latents) - 20:,} more" * (len(latents) > 20)
+        what = f"the latent nodes {shown} were" if latents[1:] else f"the latent node {shown} was"
+        left = "their exact marginal model" if self.has_numbers else "a graph that may allow more than the diagram does"
+        notes = [f"{what} projected out, which leaves the observed nodes with {left}"]
+        notes += [f"it is not a measurement model: {fault}", *[self.advice] * (self.advice not in ("", fault))]
+        return _simplest(self._projected_model(), self.has_numbers).as_projection(latents, *notes)
+
+    def _linear_model(self) -> LinearModel:
+        return LinearModel(self.nodes, self.directed, self.confounded, self.variances)
+
+    def _projected_model(self) -> LinearModel:
+        graph, way_out = self.projection(), "`convert --no-numbers` leaves the numbers out"
+        if self.has_unread_numbers:
+            raise InputError(f"its latents cannot be projected out, since numbers beside them are not read; {way_out}")
+        if not self.has_numbers:
+            return as_linear(graph)
+        if bare := next((f"{u} {mark} {v}" for u, mark, v, number in self.edges() if number is None), None):
             raise InputError(
-                f"causalsat models latent nodes only in a measurement model, and this is not one: {faults[0]}"
+                f"its latents cannot be projected out, since {bare} has no number; give it one, or {way_out}"
             )
-        children: dict[str, list[str]] = {h: [] for h in latent if latent[h]}
-        for u, v in self.directed:
-            children[u] += [] if latent[v] else [v]
-        return MeasurementModel(children, [(u, v) for u, v in self.directed if latent[v]])
+        from causalsat.linear.marginal import marginal
+
+        return marginal(self._linear_model(), self.latents)
+
+    def _measurement_faults(self) -> Iterator[str]:
+        """What keeps it from being a measurement model."""
+        latent, graph, caused = self.nodes, self.graph(), {v for _, v in self.directed}
+        yield from (f"{u!r} is not marked latent, yet it causes {v!r}" for u, v in graph.edges if not latent[u])
+        yield from (
+            f"{x!r} is not marked latent, yet it has no latent parent"
+            for x in graph.nodes
+            if not latent[x] and x not in caused
+        )
+        yield from [self.advice] * bool(self.advice)
+        yield from (
+            f"it has the confounding {u} <-> {v}; write a latent that causes both in its place"
+            for u, v in graph.confounded
+        )
+        yield from ["it has numbers; `convert --no-numbers` leaves them out"] * self.has_numbers
+        try:
+            Dag(graph.nodes, graph.edges)
+        except InputError as cycle:
+            yield str(cycle)
+
+
+def _simplest(model: LinearModel, has_numbers: bool) -> Dag | MixedGraph:
+    if not model.confounded and not has_numbers:
+        with suppress(InputError):  # a cycle
+            return Dag(model.nodes, model.edges)
+    return model.graph_if_unnumbered()
 
 
 @singledispatch

@@ -7,7 +7,7 @@ scales. A model whose every path has its number is read as `simulateData` reads 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from math import comb
 
@@ -190,6 +190,16 @@ def _require_unconstrained(parameters: dict[ModelPath, _Parameter], has_latents:
                 )
 
 
+def _only_sets_scales(parameters: dict[ModelPath, _Parameter], latents: Collection[str]) -> bool:
+    """Whether the numbers fixed on paths, apart from 0, are at most one loading or variance for each latent."""
+    owners = [
+        u if operator == "=~" or (u == v and u in latents) else None
+        for (u, operator, v), parameter in parameters.items()
+        if parameter.fixed and operator != "~1"
+    ]
+    return None not in owners and len(set(owners)) == len(owners)
+
+
 def read(text: str) -> Diagram:
     diagram, parameters = Diagram(), _parameters(text)
     has_latents = any(operator == "=~" for _, operator, _ in parameters)
@@ -210,7 +220,9 @@ def read(text: str) -> Diagram:
                 f"in lavaan the {kind} {u} and {v} covary. Write `{v} ~ {u}` if {u} causes {v}, "
                 f"or `{zeros}` if there is no such covariance"
             )
-    return diagram.without_numbers() if has_latents else diagram
+    if not has_latents:
+        return diagram
+    return replace(diagram.without_numbers(), has_unread_numbers=not _only_sets_scales(parameters, diagram.latents))
 
 
 def _term(number: str | None, name: str) -> str:
