@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from causalsat.data.simulation import Samples as Samples
     from causalsat.linear.checking import LinearCheck as LinearCheck
     from causalsat.linear.model import LinearModel as LinearModel
+    from causalsat.linear.planning import SettlingPlan as SettlingPlan
     from causalsat.linear.solving import LinearAnswer as LinearAnswer
     from causalsat.linear.solving import Why as Why
     from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
@@ -79,6 +80,7 @@ _HOMES = {
     "MeasurementModel": "causalsat.measurement.model",
     "MixedGraph": "causalsat.mixed.model",
     "Plan": "causalsat.mixed.planning",
+    "SettlingPlan": "causalsat.linear.planning",
     "Proof": "causalsat.prover.proving",
     "Proofs": "causalsat.prover.proving",
     "Recheck": "causalsat.certificates.certifying",

@@ -195,7 +195,7 @@ def test_a_plan_is_the_cheapest(seed):
         lambda j, u: len(j) <= most and len(u) <= seen and any(set(u) <= set(group) for group in groups),
         lambda j, u: 2 + sum(map(prices.get, j)) + costs["observe"] * len(u),
     )
-    plan = causalsat.plan(document, max_intervened=most)
+    plan = causalsat.plan(document, pairs=True, max_intervened=most)
     assert (plan.cost, plan.optimal) == (cost, True)
     assert set(plan.missing) - set(plan.unreachable) == reached
 
@@ -206,6 +206,6 @@ def test_a_plan_is_the_cheapest(seed):
 def test_plans_of_known_size(size, most, number):
     """Without limits, the targets of k experiments tell apart at most C(k, k/2) variables, by Sperner's theorem."""
     plan = causalsat.plan(
-        {"kind": "experiments", "variables": list(range(size)), "experiments": []}, max_intervened=most
+        {"kind": "experiments", "variables": list(range(size)), "experiments": []}, pairs=True, max_intervened=most
     )
     assert (len(plan.experiments), plan.optimal) == (number, True)

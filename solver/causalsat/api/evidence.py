@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
 from causalsat.api.claims import certified
-from causalsat.api.families import EdgeQuestion, Overrides
+from causalsat.api.families import EdgeQuestion, Overrides, PlanOptions
 from causalsat.api.inputs import Limit, Source, as_limit, load, taking
 from causalsat.api.running import running
 from causalsat.api.verbs import verb
@@ -18,6 +20,7 @@ from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.files import Location
 from causalsat.formats.located import Located, Origin
 from causalsat.formats.outputs import CERTIFICATE, reserve_output
+from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, TOTAL
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate
@@ -135,13 +138,35 @@ def why(
 def plan(
     evidence: Source,
     *,
+    edge: Sequence[str] | None = None,
+    confounded: Sequence[str] | None = None,
+    effect: Sequence[str] | None = None,
+    values: bool = False,
+    pairs: bool = False,
+    budget: float | Fraction | str | None = None,
     max_intervened: int | None = None,
     max_observed: int | None = None,
+    assume: Assume = None,
+    knowledge: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Plan:
-    """The cheapest further experiments that complete the pair condition, among those that the key `plan` allows."""
-    budget, stated = Budget(timeout, progress), {"max_intervened": max_intervened, "max_observed": max_observed}
+    """The cheapest further experiments that settle what is open, among those that the key `plan` allows.
+
+    The target is an `edge`, a `confounded` pair or a total `effect`, each as two names, or else every open edge. It is
+    settled once it is present or absent, or with `values` once its number is known. With `pairs` the plan completes the
+    pair condition instead. The answer says whether a plan costs at most the `budget`.
+    """
+    limits, stated = Budget(timeout, progress), {"max_intervened": max_intervened, "max_observed": max_observed}
     bounds = {key: Located(most, Origin(key)).whole(1) for key, most in stated.items() if most is not None}
+    most = None if budget is None else Located(budget, Origin("budget")).rational(least=0)
+    targets = [pair for pair in ((DIRECTED, edge), (CONFOUNDED, confounded), (TOTAL, effect)) if pair[1] is not None]
+    if len(targets) + pairs > 1:
+        raise InputError("a plan has one goal: give at most one of --edge, --confounded, --effect and --pairs")
+    if pairs and values:
+        raise InputError("--values does not go with --pairs, which looks at no results")
     with taking("plan", evidence, subject := load(evidence)):
-        return families.plan(subject, bounds, budget)
+        if families.plan.takes(subject):
+            subject = families.assuming(subject, Overrides(assume or {}, None, knowledge))
+        options = PlanOptions(bounds, next(iter(targets), None), values, pairs)
+        return replace(families.plan(subject, options, limits), budget=most)

@@ -57,10 +57,18 @@ def why(arguments: ArgumentParser) -> None:
     options.pictures(arguments)
 
 
-@command(causalsat.plan, "examples/chain.yaml --max-intervened 1")
+@command(causalsat.plan, "examples/chain.yaml --confounded x y")
 def plan(arguments: ArgumentParser) -> None:
     """Which experiments would settle what is open?"""
     options.evidence(arguments, "a document of experiments")
+    goal = arguments.add_argument_group("what to settle (default: every open edge)")
+    goal.add_argument("--edge", nargs=2, metavar=("X", "Y"), help="whether X acts on Y directly")
+    goal.add_argument("--confounded", nargs=2, metavar=("X", "Y"), help="whether they have a hidden common cause")
+    goal.add_argument("--effect", nargs=2, metavar=("X", "Y"), help="whether X has a total effect on Y")
+    goal.add_argument("--values", action="store_true", help="the number too, and not only whether it is zero")
+    goal.add_argument("--pairs", action="store_true", help="complete the pair condition instead, whatever was found")
+    arguments.add_argument("--budget", metavar="COST", help="say whether a plan costs at most this")
+    options.assumptions(arguments)
     arguments.add_argument("--max-intervened", type=int, metavar="N", help="the most variables to intervene on at once")
     arguments.add_argument("--max-observed", type=int, metavar="N", help="the most other variables to measure at once")
 

@@ -52,7 +52,7 @@ FAMILIES = [
         models={"linear-model": "causalsat.formats.linear"},
         evidence={"experiments": "causalsat.formats.experiments"},
         verbs="causalsat.api.families.mixed",
-        reports=dict.fromkeys(["LinearComparison", "Plan"], "causalsat.report.designs"),
+        reports={"LinearComparison": "causalsat.report.designs", "Plan": "causalsat.report.plans"},
         pictures="causalsat.report.pictures.linear",
     ),
     Family(
@@ -64,6 +64,7 @@ FAMILIES = [
             "Why": "causalsat.report.linear",
             "LinearCheck": "causalsat.report.designs",
             "LinearIdentification": "causalsat.report.linear_identification",
+            "SettlingPlan": "causalsat.report.plans",
         },
         pictures="causalsat.report.pictures.linear",
     ),

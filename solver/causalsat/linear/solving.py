@@ -266,7 +266,7 @@ def _variances(evidence: Experiments) -> list[Feature]:
     return [Feature(CONFOUNDED, v, v) for v in range(len(evidence.variables)) if wanted]
 
 
-def _unknown(evidence: Experiments, feature: Feature) -> EdgeFinding:
+def unknown_finding(evidence: Experiments, feature: Feature) -> EdgeFinding:
     return EdgeFinding(evidence.variables[feature.u], evidence.variables[feature.v], feature.type, "unknown")
 
 
@@ -275,7 +275,7 @@ def _unless_they_cancel(
 ) -> tuple[EdgeFinding, ...]:
     """The total effects, with those that have a path in every graph looked at again, with numbers."""
     doubtful = [total for total, finding in totals.items() if finding.status == "present"]
-    totals |= {total: _unknown(evidence, total) for total in doubtful}
+    totals |= {total: unknown_finding(evidence, total) for total in doubtful}
     with budget.guard():
         if doubtful:
             inquiry = Inquiry(Search(GraphSpace(evidence, budget)), doubtful, numeric=True)
@@ -309,7 +309,7 @@ def solve(
         if inquiry.consistent is not None:
             listing.fill(inquiry.search, count=count)
     edges, totals, variances = (
-        tuple(inquiry.finding(feature) if inquiry else _unknown(evidence, feature) for feature in group)
+        tuple(inquiry.finding(feature) if inquiry else unknown_finding(evidence, feature) for feature in group)
         for group in groups
     )
     if evidence.assumptions.faithfulness == "none" and not evidence.is_algebraic and not graphs_only:
@@ -346,7 +346,7 @@ def solve(
 
 
 def why(evidence: Experiments, edge: Feature, budget: Budget, *, reasons: bool = True) -> Why:
-    answer, inquiry = Why(evidence, _unknown(evidence, edge)), None
+    answer, inquiry = Why(evidence, unknown_finding(evidence, edge)), None
     with budget.guard():
         inquiry = Inquiry(Search(GraphSpace(evidence, budget)), [edge], numeric=evidence.is_algebraic)
         if inquiry.consistent is False:

@@ -1,7 +1,10 @@
 """Which further experiments are possible, and what they cost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+
+Design = tuple[int, int]  # intervened, observed
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,6 @@ class Options:
     def cost(self, intervened: int, observed: int) -> Fraction:
         parts = (self.intervening, intervened), (self.observing, observed)
         return self.experiment + sum(price for prices, chosen in parts for v, price in prices if chosen >> v & 1)
+
+    def total(self, plan: Iterable[Design]) -> Fraction:
+        return sum((self.cost(*design) for design in plan), Fraction(0))

@@ -5,7 +5,7 @@ A dependence needs a d-connection in any case. An independence needs a d-separat
 otherwise at most what the rules conclude from it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice, permutations
 
@@ -26,7 +26,7 @@ from causalsat.mixed.evidence import (
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.separation import Lanes, questions
 from causalsat_encodings.boolean.bitsets import bitset_of, members, union
-from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, memoized
+from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, memoized
 from causalsat_encodings.boolean.relations import acyclic, at_most, certain
 from causalsat_encodings.graphs.connections import OpenWalks
 from causalsat_encodings.mixed.graphs import (
@@ -88,10 +88,14 @@ class GraphSpace(Space[MixedGraph]):
     """The graphs that fit the evidence.
 
     If `switchable`, each premise is a constraint of its own. `used` gathers the premises that anything rests on.
+    Spaces that are to be searched together share a `circuit`.
     """
 
-    def __init__(self, evidence: Experiments, budget: Budget, *, switchable: bool = False) -> None:
+    def __init__(
+        self, evidence: Experiments, budget: Budget, *, switchable: bool = False, circuit: Circuit | None = None
+    ) -> None:
         super().__init__(budget)
+        self.circuit = circuit or self.circuit
         self.evidence, self.size, self.switchable = evidence, len(evidence.variables), switchable
         self.used: dict[StatedPremise, None] = {}
         self._last: tuple[Assignment, Adjacency] | None = None
@@ -185,10 +189,17 @@ class GraphSpace(Space[MixedGraph]):
         self.used |= dict.fromkeys(self.stated[stated])
         return self._binding(stated)
 
+    @memoized
     def _edges_under(self, intervened: int) -> OpenWalks:
         pairs = [(u, v) for u, v in permutations(range(self.size), 2) if not intervened >> v & 1]
         confounders = {(u, v): self.edge(bidirected(u, v)) for u, v in pairs if not intervened >> u & 1}
         return OpenWalks(self.circuit, {pair: self.edge(Feature(DIRECTED, *pair)) for pair in pairs}, confounders)
+
+    def connected(self, question: SeparationQuery, order: Iterable[int] | None = None) -> int:
+        """The literal that x and y are d-connected. Questions share gates as far as they agree along the `order`."""
+        blocking = certain(members(question.given))
+        walks = self._edges_under(question.intervened).through(order or range(self.size), blocking, blocking)
+        return walks.connected(question.x, question.y)
 
     def all_statements(self) -> Iterator[int]:
         """Each statement as one circuit, in place of its lemmas. That is faster where few edges can be ruled out."""
@@ -198,15 +209,11 @@ class GraphSpace(Space[MixedGraph]):
             for experiment, targets in zip(self.evidence.experiments, self.targets)
             for key in targets
         }
-        under = {intervened: self._edges_under(intervened) for intervened in seen}
         for stated in self.stated:
-            (intervened, x, given, y), independent = stated
+            question, independent = SeparationQuery(*stated[0]), stated[1]
             if faithful or not independent:
-                hidden_first = sorted(
-                    range(self.size), key=lambda v: seen[intervened] >> v & 1
-                )  # all questions share those
-                blocking = certain(members(given))
-                connected = under[intervened].through(hidden_first, blocking, blocking).connected(x, y)
+                hidden_first = sorted(range(self.size), key=lambda v: seen[question.intervened] >> v & 1)
+                connected = self.connected(question, hidden_first)
                 yield self.circuit.implies(self._binding(stated), -connected if independent else connected)
 
     @cached_property

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from causalsat.core.names import Edge, braces, lists, names_in, plural
-from causalsat.core.numbers import number_text, plain
+from causalsat.core.numbers import number_text
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.formats.experiments import write_design
 from causalsat.linear.checking import LinearCheck
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.observing import LinearComparison, design_for
-from causalsat.mixed.planning import Plan
 from causalsat.report import json_of, lines_of
 from causalsat.report.linear import packed, statement_text
 from causalsat.report.prose import arrow, cut_short, section, shortened, table
@@ -29,7 +28,7 @@ MEANINGS_UNDER_DESIGN = {
 FOR_PASSIVE_DATA = "For passive data alone, ask `causalsat identify --linear`. --experiments names other experiments."
 
 
-def _pairs(pairs: tuple[Edge, ...]) -> Iterator[str]:
+def pair_lines(pairs: tuple[Edge, ...]) -> Iterator[str]:
     return shortened(packed(f"({x}, {y})" for x, y in pairs))
 
 
@@ -70,7 +69,7 @@ def check_lines(check: LinearCheck) -> Iterator[Block]:
     yield from section(
         "No equilibrium, with the other variables held", [braces(check.unstable_set)] * bool(check.unstable_set)
     )
-    yield from section(f"Pairs that are not satisfied, {premise}", _pairs(check.missing_pairs))
+    yield from section(f"Pairs that are not satisfied, {premise}", pair_lines(check.missing_pairs))
     free = zip(model.variables, check.total_effect_nullity or ())
     yield from section(
         f"Free dimensions among the total effects, {premise}", packed(f"of {x}: {n}" for x, n in free if n)
@@ -138,44 +137,4 @@ def comparison_json(comparison: LinearComparison) -> Json:
             "first": number_text(found.first) if comparison.numeric else found.first,
             "second": number_text(found.second) if comparison.numeric else found.second,
         },
-    }
-
-
-@lines_of.register
-def plan_lines(plan: Plan) -> Iterator[Block]:
-    names = plan.evidence.variables
-    if not plan.missing:
-        yield "The pair condition is met already. No further experiment is needed."
-    elif not plan.experiments:
-        yield "No allowed experiment satisfies any of the missing pairs."
-    else:
-        goal = "satisfy every pair that can be reached" if plan.unreachable else "complete the pair condition"
-        yield f"Run {plural(len(plan.experiments), 'further experiment')} to {goal}, at a cost of {plain(plan.cost)}."
-        yield "No cheaper plan does." if plan.optimal else "A cheaper plan may exist."
-    yield from cut_short(plan.stopped)
-    rows = (
-        (
-            f"intervene on {', '.join(names_in(experiment.intervened, names))}",
-            f"and observe {', '.join(names_in(experiment.observed, names))}",
-        )
-        for experiment in plan.experiments
-    )
-    yield from section("Experiments", table(rows))
-    yield from section("Pairs that no allowed experiment can reach", _pairs(plan.unreachable))
-    yield from (
-        "",
-        "A pair (x, y) is satisfied by intervening on x and observing y. With all pairs, the effects determine",
-    )
-    yield "every coefficient of a model without unit cycles. Under faithfulness, fewer experiments may do."
-
-
-@json_of.register
-def plan_json(plan: Plan) -> Json:
-    return {
-        "experiments": [write_design(experiment, plan.evidence.variables) for experiment in plan.experiments],
-        "cost": plain(plan.cost),
-        "optimal": plan.optimal,
-        "missing_pairs": lists(plan.missing),
-        "unreachable_pairs": lists(plan.unreachable),
-        "stopped": plan.stopped,
     }

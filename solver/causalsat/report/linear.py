@@ -153,7 +153,7 @@ def reasons_lines(title: str, reasons: Reasons | None, evidence: Experiments) ->
         )
 
 
-def _reasons_json(key: str, reasons: Reasons | None, evidence: Experiments) -> Json:
+def reasons_json(key: str, reasons: Reasons | None, evidence: Experiments) -> Json:
     if not reasons:
         return {}
     return {
@@ -187,7 +187,7 @@ def _closing_json(answer: LinearAnswer | Why) -> Json:
         "assumptions": dict(vars(answer.evidence.assumptions)),
         "scope": scope_json(answer.evidence),
         "models": list(map(write_model, answer.models)),
-        **_reasons_json("conflict", answer.conflict, answer.evidence),
+        **reasons_json("conflict", answer.conflict, answer.evidence),
         "rests_on_z3": answer.rests_on_z3,
         "notes": _notes(answer),
         "certificate": answer.certificate,
@@ -309,7 +309,7 @@ def why_json(answer: Why) -> Json:
     return {
         **finding_json(answer.finding),
         "estimate": answer.estimated,
-        **_reasons_json("reasons", answer.reasons, answer.evidence),
-        **_reasons_json("value_reasons", answer.value_reasons, answer.evidence),
+        **reasons_json("reasons", answer.reasons, answer.evidence),
+        **reasons_json("value_reasons", answer.value_reasons, answer.evidence),
         **_closing_json(answer),
     }

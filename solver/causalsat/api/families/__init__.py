@@ -87,6 +87,18 @@ class EdgeQuestion(NamedTuple):
     confounded: bool
 
 
+class PlanOptions(NamedTuple):
+    """The options of `plan`. The `bounds` override the document's.
+
+    The `target` is a type of feature and two names; without one, all that is open is to be settled.
+    """
+
+    bounds: Mapping[str, Any]
+    target: tuple[str, object] | None = None
+    values: bool = False
+    pairs: bool = False
+
+
 def different_kinds(first: Document, second: Document) -> InputError:
     return InputError(f"`compare` takes two models of one kind, not a {first.kind} and a {second.kind}")
 
@@ -189,6 +201,5 @@ def why(evidence: Document, question: EdgeQuestion, certificate: Location | None
 
 
 @operation("verbs")
-def plan(evidence: Document, bounds: Mapping[str, int], budget: Budget) -> Plan:
-    """`plan`, with bounds that override the document's."""
+def plan(evidence: Document, options: PlanOptions, budget: Budget) -> Plan:
     raise _not_experiments(evidence)

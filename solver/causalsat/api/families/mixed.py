@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from causalsat.api import families
 from causalsat.api.claims import certified
-from causalsat.api.families import CheckOptions, EdgeQuestion, Overrides, SampleOptions
+from causalsat.api.families import CheckOptions, EdgeQuestion, Overrides, PlanOptions, SampleOptions
 from causalsat.api.inputs import knowledge_in
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.reportable import Document, Reportable
@@ -19,7 +19,7 @@ from causalsat.linear.model import as_linear
 from causalsat.mixed import observing
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
-from causalsat_encodings.mixed.graphs import DIRECTED, Feature, bidirected
+from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature, bidirected
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate, EstimateOptions
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from causalsat.data.simulation import Samples
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
+    from causalsat.linear.planning import Goal
     from causalsat.linear.solving import Why
     from causalsat.mixed.planning import Plan
 
@@ -116,10 +117,14 @@ def estimate(evidence: Experiments, options: EstimateOptions, budget: Budget) ->
     return from_weighted_experiments(evidence, options, budget)
 
 
-def edge_in(evidence: Experiments, question: EdgeQuestion) -> Feature:
+def feature_in(evidence: Experiments, kind: str, pair: object) -> Feature:
     names = evidence.variables
-    u, v = map(names.index, Located([question.cause, question.effect], Origin()).pair(names, "variable"))
-    return bidirected(u, v) if question.confounded else Feature(DIRECTED, u, v)
+    u, v = map(names.index, Located(pair, Origin()).pair(names, "variable"))
+    return bidirected(u, v) if kind == CONFOUNDED else Feature(kind, u, v)
+
+
+def edge_in(evidence: Experiments, question: EdgeQuestion) -> Feature:
+    return feature_in(evidence, CONFOUNDED if question.confounded else DIRECTED, [question.cause, question.effect])
 
 
 @families.why.register(Experiments)
@@ -140,8 +145,25 @@ def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | N
     return certified(replace(answer, trace=solving.refutation(opposite, budget)), opposite, certificate, budget)
 
 
-@families.plan.register(Experiments)
-def plan(evidence: Experiments, bounds: Mapping[str, Any], budget: Budget) -> Plan:
-    from causalsat.mixed.planning import plan
+def goal_in(evidence: Experiments, options: PlanOptions) -> Goal:
+    from causalsat.linear.planning import Goal
 
-    return plan(replace(evidence, options=replace(evidence.options, **bounds)), budget)
+    return Goal(options.target and feature_in(evidence, *options.target), options.values)
+
+
+def bounded(evidence: Experiments, options: PlanOptions) -> Experiments:
+    return replace(evidence, options=replace(evidence.options, **options.bounds))
+
+
+@families.plan.register(Experiments)
+def plan(evidence: Experiments, options: PlanOptions, budget: Budget) -> Plan:
+    if options.pairs:
+        from causalsat.mixed.planning import plan as plan_for_pairs
+
+        return plan_for_pairs(bounded(evidence, options), budget)
+    if evidence.is_soft:
+        return families.plan(as_study(evidence), options, budget)
+    from causalsat.linear.planning import plan, standing_of
+
+    goal = goal_in(evidence, options)
+    return plan(bounded(evidence, options), goal, standing_of(evidence, goal, budget), budget)

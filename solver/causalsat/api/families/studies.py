@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
-from causalsat.api.families import EdgeQuestion, Overrides
+from causalsat.api.families import EdgeQuestion, Overrides, PlanOptions
 from causalsat.api.families.measurement import with_penalty
-from causalsat.api.families.mixed import edge_in
+from causalsat.api.families.mixed import bounded, edge_in, goal_in
 from causalsat.core.errors import InputError
 from causalsat.core.reportable import Document
 from causalsat.data.estimate import Estimate, EstimateOptions
@@ -21,6 +20,8 @@ from causalsat.formats.files import Location
 from causalsat.mixed.evidence import Experiments
 
 if TYPE_CHECKING:
+    from causalsat.data.estimating import NearestGraphFit
+    from causalsat.data.estimation.answer import LinearEstimate
     from causalsat.linear.solving import Why
     from causalsat.mixed.planning import Plan
 
@@ -100,5 +101,15 @@ def why(study: LinearStudy, question: EdgeQuestion, certificate: Location | None
 
 
 @families.plan.register(LinearStudy)
-def plan(study: LinearStudy, bounds: Mapping[str, int], budget: Budget) -> Plan:
-    return families.plan(study.design, bounds, budget)
+def plan(study: LinearStudy, options: PlanOptions, budget: Budget) -> Plan:
+    from causalsat.data.planning import standing_of, without_failures
+    from causalsat.linear.planning import plan
+
+    design = without_failures(study)
+    if options.pairs:
+        return families.plan(design, options, budget)
+    goal = goal_in(design, options)
+    estimate = cast(
+        "LinearEstimate | NearestGraphFit", estimate_linear(study, EstimateOptions(DEFAULTS, limit=1), budget)
+    )
+    return plan(bounded(design, options), goal, standing_of(study, estimate), budget)

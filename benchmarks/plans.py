@@ -1,0 +1,19 @@
+"""`plan` against brute force on random problems: does it settle all that any plan does, and at the least cost?"""
+
+import sys
+from collections import Counter
+
+from benchmarks.harness import ROOT, header, row
+
+CASES = (3, 9, 300), (4, 9, 100)  # variables, edges that are not forbidden, problems
+
+
+def run(bench):
+    sys.path.append(str(ROOT / "tests"))
+    from oracles import plans
+
+    header("variables", "problems that agree", "verdicts", "that need d-separations")
+    for size, free, count in CASES:
+        answers = [plans.compare(*plans.random_problem(bench.rng, size, free)) for _ in range(count)]
+        verdicts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(a.verdict for a in answers).most_common())
+        row(size, len(answers), verdicts, sum(len(a.settles) > len(a.determines) for a in answers))
