@@ -162,8 +162,13 @@ def test_the_verbs_take_a_projection(saved, run):
     assert causalsat.simulate(path, rows=3).columns == ("m", "x", "y")
     assert len(list(causalsat.members(chain))) == 2
     assert not causalsat.separated(chain, "x", "y")
-    for verb in "observe", "convert":
-        assert "the latent node u was projected out" in run(verb, path)[2]
+    assert [causalsat.separated(path, "x", "y", "m", target=target) for target in (None, "x")] == [False, True]
+    for command in ["observe"], ["simulate"], ["convert"], ["convert", "--to", "json"]:
+        _, out, err = run(*command, path)
+        assert ("projected" in out, "the latent node u was projected out" in err) == (False, True)
+    for command in ["check"], ["check", "--json"], ["compare", path]:
+        assert "the latent node u was projected out" in run(*command, path)[1]
+    assert "the latent node h was projected out" in run("check", chain)[1]
     with pytest.raises(InputError, match=r"it takes a DAG \(the latent node u was projected out"):
         causalsat.members(path)
     with pytest.raises(InputError, match=r"unknown node 'h'.*the latent node h was projected out"):

@@ -35,6 +35,7 @@ class File:
     content: bytes = field(repr=False)
     path: str | None = None
     stopped: str | None = None
+    notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.content.decode().removesuffix("\n")
@@ -110,7 +111,7 @@ def convert(
     with in_file(name_of(source) if isinstance(source, str | os.PathLike) else "the graph"):
         document = value.model() if isinstance(value, Diagram) else cast(Document, value)
     made = _saved(to, f"{json.dumps(to_data(document)) if to == 'json' else document}\n".encode(), out)
-    return made if to == "json" and out is None else document
+    return replace(made, notes=document.notes) if to == "json" and out is None else document
 
 
 def reserve_picture(out: Location | None, to: str | None = None) -> str:

@@ -88,9 +88,10 @@ def check(
     with taking("check", model, value):
         if experiments is not None:
             classes.refuse_for(value)
-            value = families.as_graph(value)
+        subject = value if experiments is None else families.as_graph(value)
         options = CheckOptions(design_of("check", experiments), limit, classes, count, seed)
-        return cast("MeasurementCheck | DagCheck | LinearCheck", families.check(value, options, budget))
+        answer = families.check(subject, options, budget).with_model_notes(value.notes)
+    return cast("MeasurementCheck | DagCheck | LinearCheck", answer)
 
 
 def members(
@@ -102,7 +103,7 @@ def members(
 
 
 def separated(dag: Source, x: str, y: str, given: Iterable[str] = (), *, target: str | None = None) -> bool:
-    """Whether `given` d-separates x from y in a DAG, under an intervention on the target if there is one."""
+    """Whether `given` d-separates x from y in a DAG or a mixed graph, under an intervention on any target."""
     with taking("separated", dag, value := load_model(dag)):
         return families.separated(value, x, y, [given] if isinstance(given, str) else list(given), target)
 
@@ -113,11 +114,13 @@ def compare(
 ) -> Comparison | LinearComparison:
     """Whether the experiments can tell two models apart, and how. A timeout raises StoppedError."""
     budget, a, b = Budget(timeout), load_model(first), load_model(second)
+    notes = [f"{side} model: {note}" for side, model in (("first", a), ("second", b)) for note in model.notes]
     if experiments is not None or "linear-model" in (a.kind, b.kind):
         a, b = _as_graph("compare", first, a), _as_graph("compare", second, b)
     if a.kind != b.kind:
         raise families.different_kinds(a, b)
-    return cast("Comparison | LinearComparison", families.compare(a, b, design_of("compare", experiments), budget))
+    answer = families.compare(a, b, design_of("compare", experiments), budget).with_model_notes(notes)
+    return cast("Comparison | LinearComparison", answer)
 
 
 @verb
@@ -172,7 +175,7 @@ def simulate(
     with taking("simulate", model, value):
         subject = value if experiments is None else families.as_graph(value)
         options = SampleOptions(design_of("simulate", experiments), rows, equations, abs(seed))
-        samples = families.simulate(subject, options, budget)
+        samples = replace(families.simulate(subject, options, budget), notes=value.notes)
     if out is not None:
         write_whole(out, f"{samples}\n")
     return samples

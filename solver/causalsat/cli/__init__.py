@@ -148,7 +148,7 @@ def _answer(command: str, given: Given, words: Sequence[str]) -> int:
     if is_printed:
         text = text or _text(answer, as_json)
         tell(text + "\n") if gives_way else show(text)
-    for note in answer.notes if isinstance(answer, Document) else ():
+    for note in answer.notes if isinstance(answer, Document | File) or command == "simulate" else ():
         complain(note)
     if "certificate" in given and not _is_certified(answer):
         complain("no certificate was written, because there is no finished propositional proof to save")

@@ -1,10 +1,11 @@
 """Models, evidence and answers, and the forms in which they are reported. Each family registers its own."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from copy import copy
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from causalsat.core.families import operation
-from causalsat.core.sections import Block, as_text, paragraphs
+from causalsat.core.sections import Block, Paragraph, Section, as_text, paragraphs
 
 if TYPE_CHECKING:
     import pandas
@@ -37,14 +38,25 @@ def edge_rows(value: object) -> Iterable[Row]:
 
 
 class Reportable:
-    """A value with a form as text, as JSON and as HTML."""
+    """A value with a form as text, as JSON and as HTML. The `model_notes` of an answer are those of its models."""
+
+    model_notes: tuple[str, ...] = ()
+
+    def with_model_notes(self, notes: Iterable[str]) -> Self:
+        answer = copy(self)
+        vars(answer)["model_notes"] = tuple(notes)
+        return answer
+
+    def report(self) -> list[Paragraph]:
+        notes = [Section("How the model was read", self.model_notes)] if self.model_notes else []
+        return paragraphs([*lines_of(self), *notes])
 
     def __str__(self) -> str:
-        return as_text(paragraphs(lines_of(self)))
+        return as_text(self.report())
 
     def to_json(self) -> Json:
         """What the command line prints under `--json`, as plain dicts and lists."""
-        return json_of(self)
+        return json_of(self) | ({"model_notes": list(self.model_notes)} if self.model_notes else {})
 
     def edge_frame(self) -> "pandas.DataFrame":
         """A row for each edge of a model, or of an answer of `solve`."""

@@ -24,11 +24,15 @@ def d_connected(dag: Dag, x: str, given: Collection[str], target: str | None) ->
     return {node for node, _ in reached} - given
 
 
-def separated(dag: Dag, x: str, y: str, given: Collection[str] = (), target: str | None = None) -> bool:
-    """Whether `given` d-separates x from y once the target, if any, has lost its incoming edges."""
-    require_known("node", [x, y, *given, *([] if target is None else [target])], dag.index)
+def require_question(nodes: Collection[str], x: str, y: str, given: Collection[str], target: str | None) -> None:
+    require_known("node", [x, y, *given, *([] if target is None else [target])], nodes)
     if x == y or x in given or y in given:
         raise InputError(f"{y if y in given else x!r} stands twice in a statement of independence")
+
+
+def separated(dag: Dag, x: str, y: str, given: Collection[str] = (), target: str | None = None) -> bool:
+    """Whether `given` d-separates x from y once the target, if any, has lost its incoming edges."""
+    require_question(dag.index, x, y, given, target)
     return y not in d_connected(dag, x, given, target)
 
 

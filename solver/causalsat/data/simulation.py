@@ -39,6 +39,7 @@ class Samples(Reportable):
     columns: Names
     tables: tuple[DataTable, ...]
     targets: tuple[Names, ...] | None = None
+    notes: tuple[str, ...] = ()
 
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(max_rows=10)

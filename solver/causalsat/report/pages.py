@@ -121,7 +121,7 @@ def models_in(answer: object) -> Sequence[Document]:
 @operation("pictures")
 def sections_of(answer: Reportable, budget: Budget) -> Iterator[str]:
     """The body of an answer's page."""
-    report, models = paragraphs(lines_of(answer)), models_in(answer)[:MAX_MODELS]
+    report, models = answer.report(), models_in(answer)[:MAX_MODELS]
     verdict, *notes = report[0].lines or [""]
     yield tag("h1", verdict) + "".join(tag("p", note) for note in notes) + figure(answer, budget) + _edges(answer)
     yield tag("h2", "Assumptions") + _scope(report)

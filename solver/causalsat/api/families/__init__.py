@@ -151,7 +151,7 @@ def members(model: Document, options: ClassOptions) -> Iterator[Dag]:
 
 @operation("verbs")
 def separated(model: Document, x: str, y: str, given: list[str], target: str | None) -> bool:
-    raise WrongKindError(model.kind, "it takes a DAG")
+    raise WrongKindError(model.kind, "it takes a DAG or a mixed graph")
 
 
 @operation("verbs")

@@ -19,7 +19,8 @@ from causalsat.linear.model import as_linear
 from causalsat.mixed import observing
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
-from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature, bidirected
+from causalsat_encodings.boolean.bitsets import bitset_of
+from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature, SeparationQuery, bidirected
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate, EstimateOptions
@@ -50,6 +51,17 @@ def check_fit(graph: MixedGraph, study: AnyStudy, testing: Testing, budget: Budg
     from causalsat.data.estimation.checking import check
 
     return check(graph, study.with_known_targets(), testing.level, budget.check)
+
+
+@families.separated.register(MixedGraph)
+def separated(graph: MixedGraph, x: str, y: str, given: list[str], target: str | None) -> bool:
+    from causalsat.dag.separation import require_question
+    from causalsat.mixed import separation
+
+    require_question(index := graph.index, x, y, given, target)
+    intervened = 0 if target is None else 1 << index[target]
+    question = SeparationQuery(intervened, index[x], bitset_of(index[z] for z in given), index[y])
+    return bool(separation.separated(graph.graph, [question]))
 
 
 families.compare.register(observing.compare)
