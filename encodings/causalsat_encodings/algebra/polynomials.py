@@ -1,7 +1,5 @@
 """Polynomials in numbered unknowns, over any exact numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from math import prod

@@ -1,7 +1,5 @@
 """Ratios of polynomials, and literals that say what their signs are."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 from math import prod

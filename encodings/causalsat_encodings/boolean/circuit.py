@@ -6,7 +6,7 @@ built once and constants fold away, so a circuit over constants just computes.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 TRUE = 1
 FALSE = -1
@@ -15,7 +15,6 @@ MAX_GATES = 12_000_000
 Clause = Sequence[int]
 Tick = Callable[[], None]
 Supply = Callable[..., int]  # it gives a literal for each purpose, which is named by strings, ints and tuples
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class TooLargeError(Exception):
@@ -37,7 +36,7 @@ class _Memoized:
         return cached
 
 
-def memoized(method: Method) -> Method:
+def memoized[Method: Callable[..., Any]](method: Method) -> Method:
     """Cache a method's results on its instance, so that they are freed with it. It must not be called by `super`."""
     return cast(Method, _Memoized(method))
 

@@ -1,20 +1,16 @@
 """Sets, counting, order and reachability on circuits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit
 
-Member = TypeVar("Member")
 Pair = tuple[int, int]
 Rows = Mapping[int, Mapping[int, int]]  # a relation: for each u, the literal of each pair (u, v)
 
 
-class Table(dict[Member, int]):
+class Table[Member](dict[Member, int]):
     """A set whose membership is symbolic: each possible member, with the literal "it is a member".
 
     A table of pairs is a relation. A table is never changed once it is made, and is hashed by identity.
@@ -41,11 +37,11 @@ class Table(dict[Member, int]):
 EMPTY: Table[int] = Table()
 
 
-def table(entries: Iterable[tuple[Member, int]]) -> Table[Member]:
+def table[Member](entries: Iterable[tuple[Member, int]]) -> Table[Member]:
     return Table({member: literal for member, literal in entries if literal != FALSE})
 
 
-def disjunctions(circuit: Circuit, entries: Iterable[tuple[Member, int]]) -> Table[Member]:
+def disjunctions[Member](circuit: Circuit, entries: Iterable[tuple[Member, int]]) -> Table[Member]:
     """The set that has a member if any of its entries is true."""
     ways: dict[Member, list[int]] = {}
     for member, literal in entries:
@@ -53,7 +49,7 @@ def disjunctions(circuit: Circuit, entries: Iterable[tuple[Member, int]]) -> Tab
     return table((member, circuit.any(own)) for member, own in ways.items())
 
 
-def certain(members: Iterable[Member]) -> Table[Member]:
+def certain[Member](members: Iterable[Member]) -> Table[Member]:
     return Table(dict.fromkeys(members, TRUE))
 
 

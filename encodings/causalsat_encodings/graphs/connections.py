@@ -4,8 +4,6 @@ The nodes are let into the walks one at a time. A given node joins two arrowhead
 ends of which one is a tail, or two arrowheads by way of a walk from it back to itself with a tail at each end.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, memoized

@@ -1,7 +1,5 @@
 """What a formula can say of a graph. Each word is defined by relations, but for separation, which is primitive."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import cast
 

@@ -1,7 +1,5 @@
 """A graph as a record of its nodes and two relations, and a world as a graph with the targets of an intervention."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property

@@ -15,7 +15,7 @@ from causalsat_encodings.graphs.records import GraphCircuit
 class _Support(GraphCircuit):
     """The graph of a linear model. Its error covariances are looked at only if its confounders are."""
 
-    def __init__(self, model: "LinearCircuit", signs: Signs, size: int) -> None:
+    def __init__(self, model: LinearCircuit, signs: Signs, size: int) -> None:
         self.circuit, self.nodes, self._model, self._signs = signs.circuit, certain(range(size)), model, signs
         self.edges = table((pair, -signs.is_zero(model.coefficient(*pair))) for pair in permutations(self.nodes, 2))
 

@@ -1,7 +1,5 @@
 """Operators that bind variables: what they share, and the sets and relations that a condition picks out."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count, product, starmap
 from operator import itemgetter

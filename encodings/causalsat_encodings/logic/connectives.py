@@ -1,7 +1,5 @@
 """And, or, not, implies and iff."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 

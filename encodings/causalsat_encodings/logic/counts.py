@@ -1,7 +1,5 @@
 """Whole numbers: how many members satisfy a condition, sums and differences, and comparisons."""
 
-from __future__ import annotations
-
 import operator
 from functools import partial, reduce
 from itertools import product, starmap

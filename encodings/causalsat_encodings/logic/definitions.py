@@ -1,7 +1,5 @@
 """Definitions: expressions with parameters, which formulas mention by name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
 

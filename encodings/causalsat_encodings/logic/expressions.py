@@ -4,8 +4,6 @@ An expression says nothing of size: `for_all(g.nodes, ...)` is one formula for e
 holds its sorts, its circuit, its direct meaning and its text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter

@@ -8,8 +8,6 @@ Nodes are ints, and a quantifier over them is expanded. A domain too large for t
 A domain may also be `Unbounded`. Its quantifier is a free literal too, which must be decided by other means.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from itertools import product

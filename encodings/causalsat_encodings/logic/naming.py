@@ -1,17 +1,16 @@
 """From a Python function to a definition, which formulas then mention by name."""
 
+from annotationlib import Format
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, wraps
 from inspect import signature
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 from causalsat_encodings.logic.definitions import Call, Definition
 from causalsat_encodings.logic.expressions import Expression, Variable
 from causalsat_encodings.logic.sorts import ClaimError, Sort
 from causalsat_encodings.logic.terms import Domain, Symbolic, expression_of, set_in, symbolic
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result", bound=Symbolic)
 _BUILT_IN: dict[str, Callable[..., Call]] = {}
 
 
@@ -26,12 +25,12 @@ def built_in_call(name: str, *arguments: Expression) -> Call:
     return _BUILT_IN[name](*arguments)
 
 
-def built_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def built_in[**Arguments, Result: Symbolic](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Make a function or method a word of the language. Certificates hold its name, so that must never change.
 
     Its parameters are nodes, sets, relations and graphs, and None stands for no nodes.
     """
-    name, parameters = function.__name__.lstrip("_"), signature(function)
+    name, parameters = function.__name__.lstrip("_"), signature(function, annotation_format=Format.FORWARDREF)
     labels = list(parameters.parameters)
     places = [f"{{{k}}}" for k in range(len(labels))]
     if labels[0] != "self":
@@ -44,7 +43,7 @@ def built_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
         variables = list(map(Variable, labels, sorts))
         try:
             body = cast(Callable[..., Symbolic], function)(*map(symbolic, variables))
-        except (AttributeError, _UnfitError):
+        except AttributeError, _UnfitError:
             raise _UnfitError(name, sorts) from None
         return Definition(name, variables, body.expression, template)
 
@@ -64,12 +63,12 @@ def built_in(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
     return mention
 
 
-def definition(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def definition[**Arguments, Result: Symbolic](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Name a function of nodes, sets, relations and graphs. Answers and certificates then show it by its name.
 
     Variables that it takes from around it become further parameters. A call with other arguments is written out.
     """
-    name, parameters = function.__name__, signature(function)
+    name, parameters = function.__name__, signature(function, annotation_format=Format.FORWARDREF)
     known: dict[Hashable, Definition] = {}
     if not name.isidentifier():
         raise ClaimError("a definition needs a name, so write it with `def`")

@@ -1,7 +1,5 @@
 """Counts and real quantities, as an author writes them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce

@@ -1,7 +1,5 @@
 """Expressions as text: the names of variables, and where brackets go."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from enum import IntEnum
 from itertools import count

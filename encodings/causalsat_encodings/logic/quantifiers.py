@@ -1,7 +1,5 @@
 """Some, and all. A witness of "all" is a member of which the body is false."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import neg

@@ -1,7 +1,5 @@
 """Real numbers. In a circuit each is a ratio of polynomials. Directly it is exact, or NaN where it is undefined."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable

@@ -1,13 +1,11 @@
 """Members and sets. A relation is a set of pairs, so the operators on sets serve it too."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
 from causalsat_encodings.boolean.circuit import FALSE, Circuit, Supply, constant
-from causalsat_encodings.boolean.relations import EMPTY, Member, Table, certain, disjunctions, table
+from causalsat_encodings.boolean.relations import EMPTY, Table, certain, disjunctions, table
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.expressions import Primitive
 from causalsat_encodings.logic.grounding import Bindings, Ground, Grounder, Guess
@@ -34,7 +32,7 @@ class Has(Primitive):
     meaning = operator.contains
 
     @staticmethod
-    def encode(circuit: Circuit, members: Table[Member], member: Member) -> int:
+    def encode[Member](circuit: Circuit, members: Table[Member], member: Member) -> int:
         return members.get(member, FALSE)
 
 
@@ -91,7 +89,7 @@ class Union(SetOperator):
     meaning = operator.or_
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
         return disjunctions(circuit, [*a.items(), *b.items()]) if a and b else a or b
 
 
@@ -100,7 +98,7 @@ class Intersection(SetOperator):
     meaning = operator.and_
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
         return table((member, circuit.both(literal, b.get(member, FALSE))) for member, literal in a.items())
 
 
@@ -109,7 +107,7 @@ class Difference(SetOperator):
     meaning = operator.sub
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> Table[Member]:
         return table((member, circuit.both(literal, -b.get(member, FALSE))) for member, literal in a.items())
 
 
@@ -118,7 +116,7 @@ class Within(Primitive):
     meaning = operator.le
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
         return circuit.all(circuit.implies(literal, b.get(member, FALSE)) for member, literal in a.items())
 
 
@@ -127,7 +125,7 @@ class Equals(Primitive):
     meaning = operator.eq
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
         return circuit.both(Within.encode(circuit, a, b), Within.encode(circuit, b, a))
 
 
@@ -135,11 +133,11 @@ class Meets(Primitive):
     name, takes, template, signs, sees_twins = "meets", (SET, SET), "{0}.meets({1})", (1, 1), None
 
     @staticmethod
-    def encode(circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
+    def encode[Member](circuit: Circuit, a: Table[Member], b: Table[Member]) -> int:
         return circuit.any(Intersection.encode(circuit, a, b).values())
 
     @staticmethod
-    def meaning(a: frozenset[Member], b: frozenset[Member]) -> bool:
+    def meaning[Member](a: frozenset[Member], b: frozenset[Member]) -> bool:
         return not a.isdisjoint(b)
 
 
@@ -148,7 +146,7 @@ class IsEmpty(Primitive):
     meaning = operator.not_
 
     @staticmethod
-    def encode(circuit: Circuit, members: Table[Member]) -> int:
+    def encode[Member](circuit: Circuit, members: Table[Member]) -> int:
         return -circuit.any(members.values())
 
 
@@ -157,7 +155,7 @@ class Subsets(Primitive):
     signs, sees_twins = (1,), "it uses arbitrary sets of observed variables"
 
     @staticmethod
-    def encode(circuit: Circuit, whole: Table[Member]) -> Guess:
+    def encode[Member](circuit: Circuit, whole: Table[Member]) -> Guess:
         def make(supply: Supply) -> tuple[Table[Member], int]:
             subset = table((member, supply(member)) for member in whole)
             return subset, Within.encode(circuit, subset, whole)

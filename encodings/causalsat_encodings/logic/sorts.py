@@ -1,7 +1,5 @@
 """Sorts: the types of the language's expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,11 +1,9 @@
 """What an author writes: Python values whose operators and methods build expressions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from inspect import signature
-from typing import Generic, NoReturn, TypeVar, cast
+from typing import NoReturn, cast
 
 from causalsat_encodings.logic import relations, sets
 from causalsat_encodings.logic.binders import Binder, Filtered, RelationOf, SetOf
@@ -24,7 +22,6 @@ from causalsat_encodings.logic.sorts import (
     Sort,
 )
 
-T = TypeVar("T", bound="Symbolic", covariant=True)
 Body = Callable[..., "Formula"]
 _CLASSES: dict[Sort, type[Symbolic]] = {}
 
@@ -168,7 +165,7 @@ class Node(Term, sorts=[NODE]):
     """A node of the claim's graphs, or a latent."""
 
 
-class Domain(SetLike, Generic[T]):
+class Domain[T: Symbolic](SetLike):
     """A set to quantify over."""
 
     @property

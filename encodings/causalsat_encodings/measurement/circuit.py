@@ -1,7 +1,5 @@
 """A measurement model as a value of the language: directly, and with a literal for each edge."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import combinations, permutations

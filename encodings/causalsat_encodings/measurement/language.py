@@ -1,7 +1,5 @@
 """What a formula can say of a measurement model. The words of a graph are about its latents."""
 
-from __future__ import annotations
-
 from typing import cast
 
 from causalsat_encodings.graphs.language import SymbolicGraph, SymbolicWorld

@@ -1,7 +1,5 @@
 """The primitive words about measurement models."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import permutations, product

@@ -38,7 +38,7 @@ class Adjacency(NamedTuple):
     spouses: tuple[int, ...]
 
     @classmethod
-    def of(cls, size: int, edges: Iterable[Feature]) -> "Adjacency":
+    def of(cls, size: int, edges: Iterable[Feature]) -> Adjacency:
         children, parents, spouses = [0] * size, [0] * size, [0] * size
         for kind, u, v in edges:
             forward, backward = (children, parents) if kind == DIRECTED else (spouses, spouses)

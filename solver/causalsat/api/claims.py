@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from causalsat.api.inputs import Limit, as_limit
 from causalsat.api.running import running
@@ -28,11 +28,12 @@ if TYPE_CHECKING:
     from causalsat.prover.finding import Finding, Findings
     from causalsat.prover.proving import Proof, Proofs
 
-Certifiable = TypeVar("Certifiable", bound="Proof | MeasurementAnswer | LinearAnswer | Why")
 Bounds = tuple[int | None, int | None, int | None]
 
 
-def certified(answer: Certifiable, subject: Claim | Document, location: Location | None, budget: Budget) -> Certifiable:
+def certified[Certifiable: Proof | MeasurementAnswer | LinearAnswer | Why](
+    answer: Certifiable, subject: Claim | Document, location: Location | None, budget: Budget
+) -> Certifiable:
     """The answer, with its certificate written if one is wanted and the search finished."""
     if location is None or answer.trace is None:
         return answer

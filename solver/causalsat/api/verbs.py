@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 from causalsat.core.errors import InputError
 from causalsat.engine.deadline import time_limit
 from causalsat.formats.reservations import reservations
 
 MAX_NUMBER = 10**15
-Parameters = ParamSpec("Parameters")
-Answer = TypeVar("Answer")
 
 
-def verb(function: Callable[Parameters, Answer]) -> Callable[Parameters, Answer]:
+def verb[**Parameters, Answer](function: Callable[Parameters, Answer]) -> Callable[Parameters, Answer]:
     @wraps(function)
     def guarded(*arguments: Parameters.args, **options: Parameters.kwargs) -> Answer:
         for name, value in options.items():

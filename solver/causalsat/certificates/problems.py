@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, singledispatch
-from typing import Generic, Protocol, TypeVar, cast
+from typing import Protocol, cast
 
 from causalsat.certificates.migration import migrated_claim
 from causalsat.core.errors import UnsoundError, confirm
@@ -30,7 +30,6 @@ ENCODING = 3
 
 
 _ONLY_EXACT = "only exact evidence has a propositional proof"
-Model = TypeVar("Model", bound=Document)
 
 
 class Problem(Protocol):
@@ -51,7 +50,7 @@ class Problem(Protocol):
 
 
 @dataclass(frozen=True)
-class Exhaustion(Problem, Generic[Model]):
+class Exhaustion[Model: Document](Problem):
     """The models are one from each class that fits the evidence, and the one formula says that there is another."""
 
     evidence: Document

@@ -7,7 +7,7 @@ never import it.
 from collections.abc import Callable, Mapping
 from functools import singledispatch
 from importlib import import_module
-from typing import Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, Literal, NamedTuple, overload
 
 Part = Literal["verbs", "reports", "pictures"]
 
@@ -96,13 +96,10 @@ _SHARED = [
     Family("causalsat.certificates", reports={"Recheck": "causalsat.report.certificates"}),
 ]
 
-Arguments = ParamSpec("Arguments")
-Value = TypeVar("Value")
-Result = TypeVar("Result")
-Default = Callable[Concatenate[Any, Arguments], Result]  # each version narrows its first parameter
+type Default[**Arguments, Result] = Callable[Concatenate[Any, Arguments], Result]  # a version narrows the first
 
 
-class Operation(Generic[Arguments, Result]):
+class Operation[**Arguments, Result]:
     """A function that goes by the class of its first argument, as under `functools.singledispatch`.
 
     Before it chooses, it imports the `part` of that class's family, which is where the versions are registered.
@@ -113,14 +110,14 @@ class Operation(Generic[Arguments, Result]):
         self._loaded: set[type] = set()
 
     @overload
-    def register(  # type: ignore[overload-overlap]
+    def register[Value](  # type: ignore[overload-overlap]
         self, target: type[Value]
     ) -> Callable[
         [Callable[Concatenate[Value, Arguments], Result]], Callable[Concatenate[Value, Arguments], Result]
     ]: ...
 
     @overload
-    def register(
+    def register[Value](
         self, target: Callable[Concatenate[Value, Arguments], Result]
     ) -> Callable[Concatenate[Value, Arguments], Result]: ...
 
@@ -145,6 +142,6 @@ class Operation(Generic[Arguments, Result]):
         return self._version(type(value))(value, *arguments, **options)
 
 
-def operation(part: Part) -> Callable[[Default[Arguments, Result]], Operation[Arguments, Result]]:
+def operation[**Arguments, Result](part: Part) -> Callable[[Default[Arguments, Result]], Operation[Arguments, Result]]:
     """Make a function the default version of an operation."""
     return lambda default: Operation(part, default)

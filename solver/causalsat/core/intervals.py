@@ -1,7 +1,5 @@
 """Decimals that may have been rounded, and arithmetic on the intervals that they stand for."""
 
-from __future__ import annotations
-
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil, floor, inf, isnan, log10, nextafter

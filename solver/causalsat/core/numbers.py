@@ -52,7 +52,7 @@ def parse_number(typed: str) -> Number:
                 value = real_root(coefficients, position)
                 if isinstance(value, Fraction) or value.is_real:
                     return value
-    except (ZeroDivisionError, ValueError, IndexError, NotImplementedError):
+    except ZeroDivisionError, ValueError, IndexError, NotImplementedError:
         pass
     raise InputError(f"expected a number, such as 0.25 or 1/3, found {typed[:60]!r}")
 

@@ -58,7 +58,7 @@ class Reportable:
         """What the command line prints under `--json`, as plain dicts and lists."""
         return json_of(self) | ({"model_notes": list(self.model_notes)} if self.model_notes else {})
 
-    def edge_frame(self) -> "pandas.DataFrame":
+    def edge_frame(self) -> pandas.DataFrame:
         """A row for each edge of a model, or of an answer of `solve`."""
         import pandas
 
@@ -83,6 +83,6 @@ class Document(Reportable):
         """What a user should know of how it was made."""
         return ()
 
-    def without_tables(self) -> "Document":
+    def without_tables(self) -> Document:
         """The document as it is written: any tables are replaced by the statements that the default tests make."""
         return self

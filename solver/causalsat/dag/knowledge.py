@@ -31,7 +31,7 @@ class Knowledge:
     def __bool__(self) -> bool:
         return bool(self.require or self.forbid or self.tiers)
 
-    def joined(self, other: "Knowledge") -> "Knowledge":
+    def joined(self, other: Knowledge) -> Knowledge:
         if self.tiers and other.tiers:
             raise InputError("tiers are given twice; keep one set")
         require, forbid = sorted({*self.require, *other.require}), sorted({*self.forbid, *other.forbid})

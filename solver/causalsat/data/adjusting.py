@@ -1,7 +1,5 @@
 """Tables with the linear effects of batches and covariates taken out."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace

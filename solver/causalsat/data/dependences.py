@@ -1,7 +1,5 @@
 """What tests show of each pair of variables in each environment: that it is dependent, that it is weak, or neither."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -158,5 +156,5 @@ class Dependences:
         """The log likelihood ratio of each independence against a dependence of this size and either sign."""
         reach = size * np.sqrt(self.rows)
         shift = reach * np.nan_to_num(self.deviation)
-        ratio = reach**2 / 2 - np.logaddexp(shift, -shift) + np.log(2)
+        ratio: Floats = reach**2 / 2 - np.logaddexp(shift, -shift) + np.log(2)
         return np.where(self.thorough & ~np.isnan(self.deviation), ratio, 0)

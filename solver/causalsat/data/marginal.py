@@ -73,7 +73,7 @@ def _ranked(column: Floats) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
 
 def _counts(left: NDArray[np.int8], right: NDArray[np.int8], tick: Tick) -> Floats:
     """The table of bins for each pair, with the axes column, column, bin, bin."""
-    levels = np.arange(max(left.max(), right.max(), 1) + 1, dtype=np.int8)[:, None]
+    levels = np.arange(max(int(left.max()), int(right.max()), 1) + 1, dtype=np.int8)[:, None]
     total = np.zeros((len(left) * len(levels), len(right) * len(levels)))
 
     def indicators(bins: NDArray[np.int8], start: int) -> NDArray[np.float32]:

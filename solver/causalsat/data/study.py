@@ -1,9 +1,7 @@
 """Evidence of which a part is still in tables, and the weighted evidence that tests make of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -19,12 +17,9 @@ from causalsat.mixed.evidence import Experiment, Experiments
 from causalsat_encodings.boolean.bitsets import first
 from causalsat_encodings.boolean.circuit import Tick
 
-Base = TypeVar("Base", WeightedFamilies, Experiments)
-Owner = TypeVar("Owner", str, Experiment)
-
 
 @dataclass(frozen=True, eq=False)
-class Study(Document, Generic[Base, Owner]):
+class Study[Base: (WeightedFamilies, Experiments), Owner: (str, Experiment)](Document):
     """Tables, each of an environment or an experiment, and the `base`: the evidence that is not in tables."""
 
     base: Base

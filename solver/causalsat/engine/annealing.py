@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from math import inf, lcm, log
 from random import Random
-from typing import TypeVar
 
 from causalsat_encodings.boolean.bitsets import wide_bitset
 from causalsat_encodings.boolean.circuit import Tick
-
-State = TypeVar("State")
 
 
 class Scale:
@@ -39,7 +36,7 @@ class Weights:
         return sum((bitset & plane).bit_count() << digit for digit, plane in enumerate(self._planes))
 
 
-def anneal(
+def anneal[State](
     state: State,
     neighbour: Callable[[State, Random], State | None],
     cost: Callable[[State], float],
@@ -66,7 +63,7 @@ def anneal(
                     yield (best := current), state
 
 
-def descend(
+def descend[State](
     state: State, neighbours: Callable[[State], Iterable[State]], cost: Callable[[State], float], tick: Tick
 ) -> tuple[float, State]:
     """Steepest descent: the cost and the state that are reached by moving to the best neighbour while that gains."""

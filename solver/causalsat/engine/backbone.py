@@ -2,17 +2,15 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelType
 
-Fact = TypeVar("Fact", bound=Hashable)
 Status = Literal["present", "absent", "open", "unknown"]
 
 
-def backbone(search: Search[ModelType], facts: Mapping[Fact, int]) -> dict[Fact, Status]:
+def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mapping[Fact, int]) -> dict[Fact, Status]:
     """Whether each fact holds in every model, in none, or in some. `unknown` if the search stops, or has no model."""
     status: dict[Fact, Status] = dict.fromkeys(facts, "unknown")
     with search.budget.guard():
@@ -30,7 +28,7 @@ def backbone(search: Search[ModelType], facts: Mapping[Fact, int]) -> dict[Fact,
     return status
 
 
-class Goals(Generic[ModelType]):
+class Goals[ModelType]:
     """The backbone one literal at a time, with examples: for spaces in which asking for less is much easier.
 
     `examples` has a model for each goal that one meets, and None for each that none does.

@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from itertools import islice
 from math import inf
 from time import monotonic
-from typing import TypeVar
 
 from causalsat.core.errors import StoppedError as StoppedError
 from causalsat.engine.deadline import deadline_for
 from causalsat_encodings.boolean.circuit import Tick, TooLargeError
 
-Item = TypeVar("Item")
 Progress = Callable[[str], None]
 STOPS = (StoppedError, TooLargeError, KeyboardInterrupt, MemoryError)
 
@@ -21,7 +19,7 @@ def reason_for(stop: BaseException) -> str:
     return "memory ran out" if isinstance(stop, MemoryError) else str(stop) or "it was interrupted"
 
 
-def ticking(items: Iterable[Item], tick: Tick) -> Iterator[Item]:
+def ticking[Item](items: Iterable[Item], tick: Tick) -> Iterator[Item]:
     """The items, with a look at the clock before each."""
     for item in items:
         tick()
@@ -54,7 +52,7 @@ class Budget:
         if monotonic() > self._end:
             raise StoppedError(self.stopped or self._deadline.reason)
 
-    def take(self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
+    def take[Item](self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
         """The first `limit` items, or all of them, with a look at the clock after each."""
         for item in islice(items, limit):
             yield item
@@ -89,7 +87,7 @@ class Budget:
         self._effort = steps
         try:
             yield
-        except (_OutOfEffortError, TooLargeError):
+        except _OutOfEffortError, TooLargeError:
             pass
         finally:
             self._effort = inf

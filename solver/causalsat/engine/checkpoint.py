@@ -43,7 +43,7 @@ class Checkpoint:
             is_whole = saved["format"] == FORMAT and saved["checksum"] == digest(
                 json.dumps([saved["problem"], saved["done"]])
             )
-        except (LookupError, TypeError, RecursionError, json.JSONDecodeError, UnicodeDecodeError):
+        except LookupError, TypeError, RecursionError, json.JSONDecodeError, UnicodeDecodeError:
             is_whole = False
         if not is_whole:
             raise InputError("the checkpoint is damaged, or is no checkpoint; name another file to start afresh")

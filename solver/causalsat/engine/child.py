@@ -6,9 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
-Result = TypeVar("Result")
 _PR_SET_PDEATHSIG = 1
 
 
@@ -16,7 +14,7 @@ class ChildError(Exception):
     """The child ended with no result. The message is the last line that it wrote to standard error."""
 
 
-def in_child(function: Callable[..., Result], *arguments: object, tick: Callable[[], None]) -> Result:
+def in_child[Result](function: Callable[..., Result], *arguments: object, tick: Callable[[], None]) -> Result:
     """Call a function in a child process, which is killed as soon as `tick` raises or this process is interrupted.
 
     The child runs the function's file alone, to start quickly, so that file should import nothing of causalsat.

@@ -2,24 +2,20 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelType
-
-Label = TypeVar("Label", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Conflict(Generic[Label]):
+class Conflict[Label: Hashable]:
     """These constraints cannot all hold. If `minimal`, then without any one of them the rest can."""
 
     labels: tuple[Label, ...]
     minimal: bool
 
 
-def _shrinking(
+def _shrinking[Label: Hashable](
     suspects: list[Label], blamed: Callable[[list[Label], list[Label]], list[Label] | None], growth: int
 ) -> Iterator[tuple[list[Label], list[Label]]]:
     """The steps of shrinking a conflict by deletion: the members known to be needed, and those still suspected.
@@ -40,7 +36,9 @@ def _shrinking(
     yield needed, suspects
 
 
-def conflicts(search: Search[ModelType], labels: Sequence[Label], *assumed: int) -> Iterator[Conflict[Label]]:
+def conflicts[ModelType, Label: Hashable](
+    search: Search[ModelType], labels: Sequence[Label], *assumed: int
+) -> Iterator[Conflict[Label]]:
     """Ever smaller conflicts among optional constraints, the last one minimal. Nothing if none is found."""
     switch = {label: search.switch(search.space.constraints[label]) for label in labels}
     decided = True
@@ -61,7 +59,7 @@ def conflicts(search: Search[ModelType], labels: Sequence[Label], *assumed: int)
                 search.budget.report(f"a conflict of {len(needed) + len(suspects):,} statements")
 
 
-def shrunk_core(search: Search[ModelType], assumed: Sequence[int], core: list[int]) -> list[int]:
+def shrunk_core[ModelType](search: Search[ModelType], assumed: Sequence[int], core: list[int]) -> list[int]:
     """A part of a core that is minimal by the lemmas learnt so far. The last literals are dropped first."""
 
     def blamed(needed: list[int], suspects: list[int]) -> list[int] | None:

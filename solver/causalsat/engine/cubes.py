@@ -5,16 +5,14 @@ The cubes depend on the space alone, and results are put in a fixed order, so no
 
 import threading
 from collections.abc import Callable, Generator, Iterator
-from typing import Generic, TypeVar
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.execution import current_execution, resumed
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelClass, ModelType, Recipe, Space
+from causalsat.engine.space import ModelClass, Recipe, Space
 from causalsat_encodings.boolean.bitsets import bitset_of
 
-Result = TypeVar("Result")
-Conquest = Callable[[Search[ModelType], list[int]], Result]  # a query on one cube
+type Conquest[ModelType, Result] = Callable[[Search[ModelType], list[int]], Result]  # a query on one cube
 _kept = threading.local()
 
 
@@ -22,7 +20,7 @@ def _signed(literals: list[int], bitset: int) -> list[int]:
     return [literal if bitset >> i & 1 else -literal for i, literal in enumerate(literals)]
 
 
-class _Conqueror(Generic[ModelType]):
+class _Conqueror[ModelType]:
     """A solver of cubes. It keeps what it has learnt from one cube to the next, until old cubes weigh it down."""
 
     def __init__(self, recipe: Recipe, budget: Budget, search: Search[ModelType] | None = None) -> None:
@@ -32,7 +30,7 @@ class _Conqueror(Generic[ModelType]):
     def _allowance(self) -> int:
         return 2 * len(self._search.circuit.operands) + 500 if self._search else 0
 
-    def __call__(self, conquer: Conquest[ModelType, Result], places: list[int], cube: int) -> Result:
+    def __call__[Result](self, conquer: Conquest[ModelType, Result], places: list[int], cube: int) -> Result:
         if not self._search or len(self._search.circuit.operands) > self._most_gates:
             make, arguments = self._recipe
             self._search = Search(make(*arguments, self._budget))
@@ -40,7 +38,9 @@ class _Conqueror(Generic[ModelType]):
         return conquer(self._search, _signed([self._search.space.identity[place] for place in places], cube))
 
 
-def _on_worker(job: tuple[str, Recipe, Conquest[ModelType, Result], list[int], int], budget: Budget) -> Result:
+def _on_worker[ModelType, Result](
+    job: tuple[str, Recipe, Conquest[ModelType, Result], list[int], int], budget: Budget
+) -> Result:
     name, recipe, conquer, places, cube = job
     conqueror: _Conqueror[ModelType] = _kept.__dict__.pop(name, None) or _Conqueror(recipe, budget)
     _kept.__dict__.clear()
@@ -49,7 +49,7 @@ def _on_worker(job: tuple[str, Recipe, Conquest[ModelType, Result], list[int], i
     return result
 
 
-def _results(
+def _results[ModelType, Result](
     space: Space[ModelType], search: Search[ModelType] | None, conquer: Conquest[ModelType, Result], places: list[int]
 ) -> Iterator[Result]:
     """The result of a query on each cube, from the checkpoint, the workers or this process.
@@ -62,7 +62,7 @@ def _results(
     recipe, (workers, checkpoint, _) = space.recipe, current_execution()
     name = digest(recipe[1] if checkpoint or workers else None)
 
-    def conquered(cubes: list[int]) -> Generator[tuple[int, Result], None, None]:
+    def conquered(cubes: list[int]) -> Generator[tuple[int, Result]]:
         if workers:
             return workers.results(_on_worker, [(name, recipe, conquer, places, cube) for cube in cubes], space.budget)
         conqueror = _Conqueror(recipe, space.budget, search or Search(space))
@@ -71,33 +71,33 @@ def _results(
     return resumed((name, conquer.__name__, places, len(space.identity)), 1 << len(places), conquered, space.budget)
 
 
-def _has_model(search: Search[ModelType], cube: list[int]) -> bool:
+def _has_model[ModelType](search: Search[ModelType], cube: list[int]) -> bool:
     return search.find(*cube) is not None
 
 
-def _tally(search: Search[ModelType], cube: list[int]) -> list[int]:
+def _tally[ModelType](search: Search[ModelType], cube: list[int]) -> list[int]:
     sizes = [found.size for found in search.classes(*cube)]
     return [len(sizes), sum(sizes)]
 
 
-def _identities(search: Search[ModelType], cube: list[int]) -> list[list[int]]:
+def _identities[ModelType](search: Search[ModelType], cube: list[int]) -> list[list[int]]:
     identity = search.space.identity
     return [
         [i for i, literal in enumerate(identity) if assignment[literal]] for assignment, _ in search.assignments(*cube)
     ]
 
 
-def is_empty(space: Space[ModelType], depth: int) -> bool:
+def is_empty[ModelType](space: Space[ModelType], depth: int) -> bool:
     """Whether the space has no model, decided by cubes on the first `depth` literals of its identity."""
     return not any(_results(space, None, _has_model, list(range(min(depth, len(space.identity))))))
 
 
-def tallies(search: Search[ModelType], places: list[int]) -> Iterator[list[int]]:
+def tallies[ModelType](search: Search[ModelType], places: list[int]) -> Iterator[list[int]]:
     """For each cube, its numbers of classes and of models."""
     return _results(search.space, search, _tally, places)
 
 
-def every_class(search: Search[ModelType], places: list[int]) -> Iterator[ModelClass[ModelType]]:
+def every_class[ModelType](search: Search[ModelType], places: list[int]) -> Iterator[ModelClass[ModelType]]:
     """The classes of models in all the cubes. Each is found again here, and so passes the direct check here."""
     for identity in sorted(
         identity for found in _results(search.space, search, _identities, places) for identity in found

@@ -4,8 +4,6 @@ Each equation carries its `causes`, a bitset that the caller gives a meaning. Wh
 the union of theirs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from sympy import QQ

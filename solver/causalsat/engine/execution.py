@@ -6,16 +6,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from causalsat.engine.budget import Budget
 
 if TYPE_CHECKING:
     from causalsat.engine.checkpoint import Checkpoint
     from causalsat.engine.workers import Workers
-
-Argument = TypeVar("Argument")
-Result = TypeVar("Result")
 
 
 class Execution(NamedTuple):
@@ -45,23 +42,25 @@ def current_execution() -> Execution:
     return _current.get() or Execution()
 
 
-def _on_worker(task: Callable[[Argument, Budget], Result], argument: Argument, budget: Budget) -> Result:
+def _on_worker[Argument, Result](
+    task: Callable[[Argument, Budget], Result], argument: Argument, budget: Budget
+) -> Result:
     """Run a task in place. A forked worker would otherwise use the workers and the checkpoint of its parent."""
     with Execution().in_force():
         return task(argument, budget)
 
 
-def spread(
+def spread[Argument, Result](
     task: Callable[[Argument, Budget], Result], arguments: Sequence[Argument], budget: Budget
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Result]]:
     """(position, result) for each argument, from the workers if there are any."""
     if workers := current_execution().workers:
         return workers.results(partial(_on_worker, task), arguments, budget)
     return ((position, task(argument, budget)) for position, argument in enumerate(arguments))
 
 
-def resumed(
-    name: object, parts: int, run: Callable[[list[int]], Generator[tuple[int, Result], None, None]], budget: Budget
+def resumed[Result](
+    name: object, parts: int, run: Callable[[list[int]], Generator[tuple[int, Result]]], budget: Budget
 ) -> Iterator[Result]:
     """The results of so many parts of some work, in any order. Its `name` must tell it from all other work.
 

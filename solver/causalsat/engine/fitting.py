@@ -4,14 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 from causalsat.core.errors import confirm
-from causalsat.engine.annealing import Scale, State
+from causalsat.engine.annealing import Scale
 from causalsat.engine.budget import Budget
 from causalsat.engine.optimum import Optimum, minimise
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelType
 from causalsat_encodings.boolean.circuit import Assignment
 
 
@@ -32,7 +31,7 @@ class Nearest:
     margins: Mapping[Hashable, Margin] = field(default_factory=dict)
 
 
-class Fitting(Generic[State]):
+class Fitting[State]:
     """The cheapest allowed `state` so far, and its `cost` on the `scale`, which is infinite until there is one."""
 
     progress = "the best fit so far costs"
@@ -52,7 +51,7 @@ class Fitting(Generic[State]):
             self.budget.report(f"{self.progress} {cost / self.scale.unit:g}")
         return is_better
 
-    def cheapest(
+    def cheapest[ModelType](
         self,
         search: Search[ModelType],
         prices: Iterable[tuple[int, int]],

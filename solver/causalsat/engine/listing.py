@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Generic, Literal
+from typing import Literal
 
 from causalsat.core.names import plural
 from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.execution import current_execution
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelClass, ModelType
+from causalsat.engine.space import ModelClass
 from causalsat_encodings.boolean.bitsets import members
 
 Verdict = Literal["unique", "ambiguous", "inconsistent", "unknown"]
@@ -22,7 +22,7 @@ DEPTH = 7
 
 
 @dataclass
-class Listing(Generic[ModelType]):
+class Listing[ModelType]:
     """The models found so far, and their count. It is true at every moment, so it can be reported after any stop."""
 
     limit: int | None

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from causalsat.engine.conflict import shrunk_core
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelType
 from causalsat_encodings.boolean.relations import at_most
 
 
@@ -51,7 +50,7 @@ class _SoftLiterals:
                 self.postponed.append(((failures, most + 1), weight))
         self.postponed.append(((tuple(-literal for literal in core), 1), weight))
 
-    def add_postponed(self, search: Search[ModelType]) -> None:
+    def add_postponed[ModelType](self, search: Search[ModelType]) -> None:
         """Give each postponed relaxation its cardinality constraint and its soft literal."""
         for bound, weight in self.postponed:
             failures, most = bound
@@ -63,7 +62,7 @@ class _SoftLiterals:
         self.postponed = []
 
 
-def _exhaust(
+def _exhaust[ModelType](
     search: Search[ModelType], soft: _SoftLiterals, literal: int, falsified: Collection[int], assumed: Sequence[int]
 ) -> bool:
     """Relax the cores in which this literal is the only falsified one, trying the heaviest soft literals first.
@@ -86,7 +85,7 @@ def _exhaust(
     return True
 
 
-def minimise(
+def minimise[ModelType](
     search: Search[ModelType], costs: Iterable[tuple[int, int]], *assumed: int, start: Iterable[int] = ()
 ) -> Optimum | None:
     """The least total weight of true literals, or None if there is no model. `start` may describe a good model.

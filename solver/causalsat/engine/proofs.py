@@ -7,7 +7,7 @@ from typing import Any
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.sat import Sat
-from causalsat.engine.space import ModelType, Reason, Space
+from causalsat.engine.space import Reason, Space
 from causalsat_encodings.boolean.circuit import Clause, Clauses
 
 
@@ -19,7 +19,9 @@ class Trace:
     models: tuple[Any, ...]
 
 
-def final_formula(space: Space[ModelType], lemmas: Iterable[Reason], listed: Iterable[ModelType]) -> list[Clause]:
+def final_formula[ModelType](
+    space: Space[ModelType], lemmas: Iterable[Reason], listed: Iterable[ModelType]
+) -> list[Clause]:
     """The clauses that say "there is a model outside the classes listed". The space must be new."""
     literals = list(space.constraints.values())
     literals += [space.lemma(reason) for reason in space.budget.take(lemmas, None)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelClass, ModelType, Reason, Space
+from causalsat.engine.space import ModelClass, Reason, Space
 from causalsat_encodings.boolean.circuit import TRUE, Assignment, Circuit, constant
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.grounding import ASSERTED, DENIED, Deferred, Grounder, concrete, literals_in, substituted
@@ -12,7 +12,7 @@ from causalsat_encodings.logic.grounding import ASSERTED, DENIED, Deferred, Grou
 WITNESS, ANSWER = "witness", "answer"
 
 
-class FormulaSpace(Space[ModelType]):
+class FormulaSpace[ModelType](Space[ModelType]):
     """Where a formula denies that something exists, each assignment is searched for it all the same.
 
     A quantifier over a domain with no bound is decided for each assignment directly, by the `evaluation`.

@@ -1,19 +1,18 @@
 """One model, and all models, of a search space."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Generic
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.sat import Sat
-from causalsat.engine.space import DOUBT, HINT, ModelClass, ModelType, Reason, Space
+from causalsat.engine.space import DOUBT, HINT, ModelClass, Reason, Space
 from causalsat_encodings.boolean.circuit import Assignment, Clauses
 
 DOUBTS_PER_QUERY = 3
 EFFORT_PER_LEMMA = 2000
 
 
-class Search(Generic[ModelType]):
+class Search[ModelType]:
     """A solver loaded with a space's constraints, less those whose labels are `optional`."""
 
     def __init__(self, space: Space[ModelType], optional: Collection[Hashable] = ()) -> None:

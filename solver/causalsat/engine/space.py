@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from causalsat.engine.budget import Budget
 from causalsat_encodings.boolean.circuit import Assignment, Circuit
 
-ModelType = TypeVar("ModelType")
 Reason = tuple[Any, ...]
 Recipe = tuple[Callable[..., Any], tuple[Any, ...]]  # it builds the space from these arguments and a budget
 
@@ -17,7 +16,7 @@ DOUBT = "doubt"  # (DOUBT, literal): it may be true of every model, but that cou
 
 
 @dataclass(frozen=True)
-class ModelClass(Generic[ModelType]):
+class ModelClass[ModelType]:
     """Models that one assignment stands for. Each has passed a direct check by the time it is handed out."""
 
     first: ModelType
@@ -29,7 +28,7 @@ class ModelClass(Generic[ModelType]):
         yield from self.others()
 
 
-class Space(Generic[ModelType]):
+class Space[ModelType]:
     """A search space. Its models are the assignments that meet the constraints and break no lemma.
 
     Each constraint is labelled with the evidence or assumption that it comes from. Lemmas are constraints too many to

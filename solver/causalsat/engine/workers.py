@@ -17,14 +17,11 @@ from concurrent.futures import (
 )
 from contextlib import ExitStack, suppress
 from time import monotonic
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from causalsat.core.errors import InputError
 from causalsat.core.extras import extra
 from causalsat.engine.budget import Budget, StoppedError
-
-Argument = TypeVar("Argument")
-Result = TypeVar("Result")
 
 RESTARTS = 5
 PATIENCE = 5  # seconds, for a scheduler to answer
@@ -70,7 +67,9 @@ class _Watchful(Budget):
 _local = threading.local()
 
 
-def _run(task: Callable[[Argument, Budget], Result], argument: Argument, cancelled: _Flag | None) -> Result:
+def _run[Argument, Result](
+    task: Callable[[Argument, Budget], Result], argument: Argument, cancelled: _Flag | None
+) -> Result:
     """Run one task. Each thread keeps one budget, because the solver that it keeps between tasks holds on to it."""
     budget = _local.__dict__.setdefault("budget", _Watchful())
     budget.is_unwanted, budget.stopped = cancelled.is_set if cancelled else bool, None
@@ -145,9 +144,9 @@ class Workers:
         self._cleanup.close()
         self._executor = None
 
-    def results(
+    def results[Argument, Result](
         self, task: Callable[[Argument, Budget], Result], arguments: Sequence[Argument], budget: Budget
-    ) -> Generator[tuple[int, Result], None, None]:
+    ) -> Generator[tuple[int, Result]]:
         """Run the task on each argument, and yield (position, result) as each ends.
 
         A dead worker's tasks start again.

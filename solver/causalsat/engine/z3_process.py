@@ -17,7 +17,7 @@ def answer(query: str, tactic: str, seconds: float) -> tuple[str, str | dict[str
     except Exception as error:  # without its shared library, z3 raises an exception of its own
         return "unloadable", str(error)
 
-    def value(term: "ExprRef") -> Reply:
+    def value(term: ExprRef) -> Reply:
         if z3.is_bool(term):
             return bool(z3.is_true(term))
         if z3.is_algebraic_value(term):

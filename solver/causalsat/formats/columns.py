@@ -1,14 +1,12 @@
 """The columns of a DataFrame as labels, numbers or categories, and the values in them that may mean `missing`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,7 @@ from causalsat.data.table import DataTable, Floats
 from causalsat.formats.cells import MISSING, NUMERAL, decimal_mark, is_number, spellings, with_point
 from causalsat.formats.loading import in_file
 
-Column: TypeAlias = "pd.Series[Any]"  # pandas lets a cell hold anything
+type Column = pd.Series[Any]  # pandas lets a cell hold anything
 
 MAX_CATEGORIES, MAX_BATCHES = 20, 1000
 GLANCE = 200  # the cells that tell text from numbers
@@ -43,7 +41,7 @@ def label(cell: Any) -> str:
         return (cell if isinstance(cell, str) else cell.decode(errors="replace")).strip()
     if pd.isna(cell) is True:
         return ""
-    if isinstance(cell, float | np.floating) and cell.is_integer():
+    if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
@@ -113,7 +111,7 @@ class _Cells:
     def of(cls, column: Column) -> _Cells:
         try:
             places, distinct = pd.factorize(column)
-        except (TypeError, NotImplementedError):
+        except TypeError, NotImplementedError:
             raise InputError(f"the column {column.name!r} holds lists or the like; --drop leaves it out") from None
         cells = list(distinct.to_numpy()) if column.dtype.kind == "f" else distinct.tolist()  # float32 1.1 is 1.1
         typed = {
@@ -138,7 +136,8 @@ def labels_of(column: Column, distinct: Iterable[str], declared: Declared) -> ND
     cells = _Cells.of(column)
     real = [label(value) for value, is_missing in declared.of(str(column.name)).items() if not is_missing]
     chosen = spellings(filter(None, cells.texts), {*distinct, *real}, "name one with --real")
-    return np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=object)[cells.places]
+    labels: NDArray[np.object_] = np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=object)
+    return labels[cells.places]
 
 
 def _batches(column: Column, declared: Declared) -> tuple[Floats, Names]:

@@ -106,7 +106,7 @@ class _ExperimentsReader:
                         (a if a < b else b).bit_length() - 1, (b if a < b else a).bit_length() - 1, given, independent
                     )
                     continue
-            except (KeyError, TypeError, ValueError):
+            except KeyError, TypeError, ValueError:
                 pass
             yield self.statement(Located(value, listed.origin, (*listed.path, i)), experiment, independent)
 

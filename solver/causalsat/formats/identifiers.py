@@ -1,7 +1,5 @@
 """Columns that tell rows apart and measure nothing: sample ids, barcodes, wells and row numbers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 

@@ -1,7 +1,5 @@
 """A part of a parsed document that knows where it stands, so that every error can name its place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager

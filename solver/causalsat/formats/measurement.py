@@ -75,7 +75,7 @@ def _read_pairs(fields: dict[str, Located], known: Collection[str] | None) -> It
             yield *pair, key == "dependent", weight.rational(least=0)
 
 
-def _table(place: Located, wanted: Collection[str] | None) -> "DataTable":
+def _table(place: Located, wanted: Collection[str] | None) -> DataTable:
     from causalsat.formats.table_references import table_at
 
     return table_at(place, wanted)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from causalsat.formats.graphs.objects import NetworkxGraph
 
 
-def is_graph(value: object) -> TypeGuard["NetworkxGraph"]:
+def is_graph(value: object) -> TypeGuard[NetworkxGraph]:
     """Whether this is a networkx graph, told without importing networkx."""
     return any(cls.__module__.startswith("networkx.") and cls.__name__ == "Graph" for cls in type(value).__mro__)
 
@@ -38,7 +38,7 @@ def _(source: Iterable[object]) -> Document:
     return from_graph(source) if is_graph(source) else from_environments(source)
 
 
-def from_graph(graph: "NetworkxGraph") -> Document:
+def from_graph(graph: NetworkxGraph) -> Document:
     """An undirected graph is evidence, and a directed one a model."""
     from causalsat.formats.graphs.objects import from_networkx
 

@@ -1,7 +1,5 @@
 """Delimited text, workbooks and Parquet files, as DataFrames whose index holds the numbers of the rows."""
 
-from __future__ import annotations
-
 import io
 import re
 import warnings

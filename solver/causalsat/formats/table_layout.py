@@ -1,7 +1,5 @@
 """What each column of a table is for: a variable, a covariate, or labels."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The environments that the labels of some tables mark out, and the targets of each."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Tables from files and DataFrames, and the evidence that a few of them make with no document."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 

@@ -15,8 +15,6 @@ sufficient, and not necessary.
   and sets nothing on the way.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 

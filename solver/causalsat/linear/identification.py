@@ -44,7 +44,7 @@ class EffectFinding:
     number: int | None = None
     method: str | None = None
     steps: tuple[Step, ...] = ()
-    apart: tuple["EffectFinding", ...] = ()
+    apart: tuple[EffectFinding, ...] = ()
 
 
 @dataclass(frozen=True)

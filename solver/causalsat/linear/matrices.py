@@ -1,7 +1,5 @@
 """What a linear model predicts, computed directly in exact arithmetic."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property

@@ -28,7 +28,7 @@ def has_numbers(model: LinearModel) -> bool:
     return model.is_numeric
 
 
-def matrices_of(model: LinearModel, tick: Tick) -> "Matrices":
+def matrices_of(model: LinearModel, tick: Tick) -> Matrices:
     """The model's matrices. It must have an equilibrium in every experiment."""
     from causalsat.linear.matrices import Matrices
 
@@ -42,7 +42,7 @@ def matrices_of(model: LinearModel, tick: Tick) -> "Matrices":
     return matrices
 
 
-def _by_numbers(matrices: "Matrices", experiment: Experiment, most: int | None) -> Experiment:
+def _by_numbers(matrices: Matrices, experiment: Experiment, most: int | None) -> Experiment:
     from causalsat.linear.matrices import as_number
 
     intervened, nodes = experiment.intervened, tuple(members(experiment.measured))

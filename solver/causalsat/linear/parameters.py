@@ -118,7 +118,7 @@ class Realiser:
             by = "z3" if isinstance(error, _RefutedError) else "algebra"
             keys = tuple(self.known.keys[i] for i in members(error.causes))
             yield Clash(keys, None if self.known.rests_on_a_rounded_variance(error.causes) else by)
-        except (UndecidedError, TooLargeError):
+        except UndecidedError, TooLargeError:
             yield Clash((*absent, *(suspects[:1] or demands)), None)
 
     def keep(self, model: Matrices) -> bool:

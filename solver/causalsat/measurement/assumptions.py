@@ -1,7 +1,5 @@
 """What `solve` assumes of a measurement model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal

@@ -29,7 +29,7 @@ def matching_latents(
 
     import networkx as nx
 
-    def labelled(model: MeasurementModel) -> "nx.DiGraph[str]":
+    def labelled(model: MeasurementModel) -> nx.DiGraph[str]:
         graph = isolated_essential_graph(model.graph).to_networkx()
         nx.set_node_attributes(graph, dict(model.children), "children")
         return graph

@@ -1,7 +1,5 @@
 """The evidence about a measurement model: one dependency graph for each environment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice

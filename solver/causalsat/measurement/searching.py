@@ -29,7 +29,7 @@ class Sketch(NamedTuple):
     below: tuple[int, ...]
 
     @classmethod
-    def of(cls, model: MeasurementModel) -> "Sketch":
+    def of(cls, model: MeasurementModel) -> Sketch:
         index = model.graph.index
         return cls(
             tuple(model.rows),
@@ -45,13 +45,13 @@ class Sketch(NamedTuple):
     def has(self, latents: Sequence[int]) -> bool:
         return all(row in self.rows for row in latents)
 
-    def toggling_child(self, h: int, x: int) -> "Sketch":
+    def toggling_child(self, h: int, x: int) -> Sketch:
         return Sketch((*self.rows[:h], self.rows[h] ^ 1 << x, *self.rows[h + 1 :]), self.below)
 
-    def toggling_edge(self, g: int, h: int) -> "Sketch":
+    def toggling_edge(self, g: int, h: int) -> Sketch:
         return Sketch(self.rows, (*self.below[:g], self.below[g] ^ 1 << h, *self.below[g + 1 :]))
 
-    def without(self, h: int, heir: int | None) -> "Sketch":
+    def without(self, h: int, heir: int | None) -> Sketch:
         """The sketch without latent h. Its heir, if it has one, takes its children and edges."""
         rows, below = list(self.rows), list(self.below)
         if heir is not None:
@@ -61,7 +61,7 @@ class Sketch(NamedTuple):
         del rows[h], below[h]
         return Sketch(tuple(rows), tuple(children & first(h) | children >> h + 1 << h for children in below))
 
-    def neighbours(self, size: int) -> Iterator["Sketch"]:
+    def neighbours(self, size: int) -> Iterator[Sketch]:
         latents = range(len(self.rows))
         yield from (self.toggling_child(h, x) for h in latents for x in range(size))
         yield from (self.toggling_edge(g, h) for g, h in permutations(latents, 2))

@@ -4,8 +4,6 @@ A variable is its position in `variables`. A checkpoint names its work by the `r
 class or a field here makes saved work be done again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The independences that a covariance states, computed in exact or interval arithmetic."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from fractions import Fraction
 

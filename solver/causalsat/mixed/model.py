@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import Edge, Names, in_natural_order, require_distinct, require_known
@@ -15,7 +15,6 @@ from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Fe
 if TYPE_CHECKING:
     import networkx as nx
 
-Label = TypeVar("Label")
 MAX_EDGES = 2_000_000
 
 
@@ -37,7 +36,7 @@ class MixedGraph(Projectable):
         for field, pairs, arrow in ("edges", edges, "->"), ("confounded", confounded, "<->"):
             object.__setattr__(self, field, tuple(self._ordered(((pair, None) for pair in pairs), arrow)))
 
-    def _ordered(self, labelled: Iterable[tuple[Edge, Label]], arrow: str) -> dict[Edge, Label]:
+    def _ordered[Label](self, labelled: Iterable[tuple[Edge, Label]], arrow: str) -> dict[Edge, Label]:
         """The edges with their labels, checked and in natural order."""
         index, found = self.index, {}
         for (u, v), label in labelled:

@@ -1,7 +1,5 @@
 """A claim: for all values of some parameters, these assumptions imply this conclusion."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """An instance of a claim: a direct value for each of its parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 

@@ -19,9 +19,9 @@ class Premise(NamedTuple):
 
     text: str
     met: Expression
-    under: tuple["Premise", ...] = ()
+    under: tuple[Premise, ...] = ()
 
-    def within(self, context: Callable[[Expression], Expression]) -> "Premise":
+    def within(self, context: Callable[[Expression], Expression]) -> Premise:
         return Premise(self.text, context(self.met), tuple(inner.within(context) for inner in self.under))
 
 

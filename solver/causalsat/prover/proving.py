@@ -236,7 +236,7 @@ def holding(proof: Proof, budget: Budget) -> Iterator[Proof]:
                 pending[:0] = premise.under
             elif premise.text not in proof.unmet:
                 proof = replace(proof, unmet=(*proof.unmet, premise.text))
-        except (UndecidedError, ClaimError):
+        except UndecidedError, ClaimError:
             undecided.append(premise)
 
 

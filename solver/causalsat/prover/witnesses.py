@@ -1,7 +1,5 @@
 """Why a formula has its truth value on an instance: the values of its author's variables, and the open paths."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import singledispatch

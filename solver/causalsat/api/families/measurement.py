@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from causalsat.api import families
 from causalsat.api.families import NO_DATA, NO_KNOWLEDGE, CheckOptions, Overrides, SampleOptions
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
     from causalsat.mixed.evidence import Experiments
-
-Weighted = TypeVar("Weighted", bound=WeightedFamilies)
 
 
 @families.check.register(MeasurementModel)
@@ -90,7 +88,7 @@ def models(evidence: CliqueFamilies, budget: Budget) -> Iterator[Document]:
     return models(evidence, budget)
 
 
-def with_penalty(evidence: Weighted, penalty: float | None) -> Weighted:
+def with_penalty[Weighted: WeightedFamilies](evidence: Weighted, penalty: float | None) -> Weighted:
     if penalty is None:
         return evidence
     return replace(evidence, penalty=Located(penalty, Origin("penalty")).rational(least=0))

@@ -67,7 +67,7 @@ class LinearEstimate(Estimate):
         is_open = any(edge.status == "open" for edge in self.edges)
         return "ambiguous" if is_open or self.test_of_fit.is_rejected else "unique"
 
-    def why(self, edge: Feature) -> "EstimatedWhy":
+    def why(self, edge: Feature) -> EstimatedWhy:
         finding = self.edges[possible_edges(len(self.evidence.variables)).index(edge)]
         sides = [[model for model in self.models if model.graph.has(edge) == there] for there in (True, False)]
         models = tuple(side[0] for side in sides) if all(sides) else ()

@@ -79,14 +79,15 @@ class Estimates:
     def p(self) -> Floats:
         """The p-value of the hypothesis that each number is zero; NaN where there is no bound."""
         with np.errstate(over="ignore"):
-            return np.where(self.is_bounded, 2 * stdtr(self.freedom, -np.abs(self.centre) / self._errors()[0]), np.nan)
+            tail: Floats = stdtr(self.freedom, -np.abs(self.centre) / self._errors()[0])
+        return np.where(self.is_bounded, 2 * tail, np.nan)
 
     def are_within(self, bounds: Floats, level: float) -> Mask:
         """Where a size of `bounds` or more is rejected at this level, and lies outside the interval."""
         errors, cuts = self._errors(1 - level)
         return np.asarray(np.abs(self.centre) + np.maximum(cuts * errors, self.radius) < bounds)
 
-    def filled(self, others: "Estimates", where: Mask) -> "Estimates":
+    def filled(self, others: Estimates, where: Mask) -> Estimates:
         """The estimates, with the others put in those places where they say more."""
         takes = where & ~np.isnan(others.value) & (np.isnan(self.value) | (others.radius < self.radius))
         return Estimates(*(np.where(takes, b, a) for a, b in zip(vars(self).values(), vars(others).values())))

@@ -27,7 +27,7 @@ class Edges:
     spouses: Mask
 
     @classmethod
-    def of(cls, size: int, edges: Iterable[Feature]) -> "Edges":
+    def of(cls, size: int, edges: Iterable[Feature]) -> Edges:
         found = cls(np.zeros((size, size), dtype=bool), np.zeros((size, size), dtype=bool))
         for edge in edges:
             found.put(edge)

@@ -109,7 +109,7 @@ class Estimator:
         """
         names, p = self.names, straightness(self.data.largest_control, self.names)
         self.implications.add(p, lambda v, u: f"{names[v]} does not bend with {names[u]}, as they are uncorrelated")
-        bends = p < self.testing.level / max(1, (~np.isnan(p)).sum())
+        bends = p < self.testing.level / max(1, int((~np.isnan(p)).sum()))
         self._bends = bends | bends.T
         self._by_instruments(self.possible, "design")
         if (degree := self.data.evidence.assumptions.max_degree) is not None:

@@ -36,7 +36,7 @@ class Intervention:
     @property
     def is_shifted(self) -> bool:
         """Whether its mean serves as an instrument. One that is known to be idle would only weaken the others."""
-        return self.has_moved or not self.is_randomised or self.sample.targets.sum() > 1
+        return self.has_moved or not self.is_randomised or int(self.sample.targets.sum()) > 1
 
     @property
     def randomised(self) -> Mask:

@@ -45,7 +45,7 @@ class Sample:
     def spared(self) -> Mask:
         return self.measured & ~self.targets
 
-    def taking(self, kept: Mask) -> "Sample":
+    def taking(self, kept: Mask) -> Sample:
         targets, measured, squares = self.targets[kept], self.measured[kept], self.squares[np.ix_(kept, kept)]
         return Sample(self.name, targets, measured, self.rows, self.weight, self.mean[kept], squares)
 

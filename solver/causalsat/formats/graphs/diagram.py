@@ -1,7 +1,5 @@
 """A graph as a file has it, before it is taken as a model of one family."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

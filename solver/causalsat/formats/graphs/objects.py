@@ -1,7 +1,7 @@
 """networkx graphs."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import require_distinct
@@ -19,7 +19,7 @@ from causalsat.formats.graphs.diagram import Diagram
 if TYPE_CHECKING:
     import networkx as nx
 
-NetworkxGraph: TypeAlias = "nx.Graph[Any]"  # of any of its classes, with nodes of any type
+type NetworkxGraph = nx.Graph[Any]  # of any of its classes, with nodes of any type
 
 _PGMPY_ROLES = {"latents": "latent", "exposures": "exposure", "outcomes": "outcome", "adjustment": "adjusted"}
 _IDLE_ROLES = {"confounders", "frontdoor", "instrument", "instruments", "mediators", "pretreatment"}
