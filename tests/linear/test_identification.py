@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 
 import pytest
 import sympy
@@ -132,6 +132,29 @@ def test_against_elimination_over_the_rationals():
     assert seen == {"one", "infinite"}
 
 
+def coefficients_by_sympy(graph, rng):
+    """The number of values of each coefficient, given passive data, among sympy's solutions over the rationals."""
+    size, edges = len(graph.nodes), [edge for edge in graph.features if edge.type == DIRECTED]
+    *symbols, inverse = sympy.symbols(f"b:{len(edges) + 1}")
+    system, errors = sympy.eye(size), sympy.diag(*(rng.randint(100, 999) for _ in range(size)))
+    for (_, u, v), symbol in zip(edges, symbols):
+        system[v, u] = -symbol
+    for _, u, v in sorted(set(graph.features) - set(edges)):
+        errors[u, v] = errors[v, u] = rng.randint(2, 30)
+    responses = system.subs({symbol: rng.randint(2, 99) for symbol in symbols}).inv()
+    implied = system * responses * errors * responses.T * system.T
+    equations = [implied[pair] for pair in combinations(range(size), 2) if not errors[pair]]
+    solutions = sympy.solve_poly_system([*equations, inverse * system.det() - 1], inverse, *symbols)
+    return [len(set(values)) for values in zip(*solutions)][1:]
+
+
+@pytest.mark.parametrize("text", [TRIANGLE, f"{TRIANGLE} z>w", "x>y y>z z>w w>x", "w>x w>y w>z w-x w-y w-z"])
+def test_against_explicit_solutions(text):
+    answer = ask(text)
+    assert answer.solutions == "finite"
+    assert [finding.number for finding in answer.findings] == coefficients_by_sympy(answer.graph, random.Random(0))
+
+
 def test_a_latent_factor_can_identify_what_the_projection_does_not():
     confounded = " ".join(f"{u}-{v}" for u, v in combinations_with_replacement("abxy", 2) if u != v)
     answer = ask(f"x>y {confounded}", "xy", diagram="x>y L>a L>b L>x L>y")
@@ -167,6 +190,18 @@ def test_work_that_is_cut_short_is_unknown(monkeypatch):
     assert (answer.verdict, outcome(answer)) == ("unknown", ("at-most-finite", None, "rank"))
     assert "--timeout" in str(answer)
     assert ask(TRIANGLE, "xy", budget=Budget(timeout=600)).solutions == "finite"
+
+
+def test_a_time_limit_in_a_groebner_basis_keeps_what_the_criteria_showed_of_a_diagram(monkeypatch):
+    def too_slow(*_):
+        budget.check = Budget(timeout=1e-9).check
+        budget.check()
+
+    budget = Budget()
+    monkeypatch.setattr(identification.Fibre, "number_of_values", too_slow)
+    answer = ask(f"{TRIANGLE} a>b", diagram=f"{TRIANGLE} a>L L>b", budget=budget)
+    assert answer.stopped
+    assert [finding.solutions for finding in answer.findings] == ["one", *["at-most-finite"] * 3]
 
 
 def test_the_whole_graph():

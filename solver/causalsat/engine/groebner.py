@@ -12,9 +12,11 @@ from flint import nmod_mpoly
 
 from causalsat.engine.budget import Budget
 from causalsat_encodings.boolean.bitsets import bitset_of, union
+from causalsat_encodings.boolean.circuit import TooLargeError
 
 Monomial = tuple[int, ...]  # an exponent for each unknown
 OVERHEAD = 20  # the steps that a call costs, beside one for each term that it handles
+MAX_TERMS, MAX_MINOR_TERMS = 50_000, 500  # they keep each call of python-flint short
 
 
 class Pair(NamedTuple):
@@ -47,16 +49,24 @@ def _spend(steps: int, budget: Budget) -> None:
     budget.spend(steps + OVERHEAD)
 
 
+def _require_small(polynomial: nmod_mpoly, most: int) -> None:
+    if len(polynomial) > most:
+        raise TooLargeError(f"a polynomial has more than {most:,} terms")
+
+
 def determinant(rows: Sequence[Sequence[nmod_mpoly]], budget: Budget) -> nmod_mpoly:
     """The determinant of a matrix none of whose leading principal minors is zero, by Bareiss's elimination."""
+
+    def minor(entry: nmod_mpoly, left: nmod_mpoly, above: nmod_mpoly) -> nmod_mpoly:
+        _spend(len(pivot) * len(entry) + len(left) * len(above), budget)
+        _require_small(result := (pivot * entry - left * above) / previous, MAX_MINOR_TERMS)
+        return result
+
     previous = rows[0][0].context().constant(1)
     while len(rows) > 1:
         (pivot, *top), *others = rows
-        smaller = []
-        for left, *row in others:
-            _spend(sum(len(pivot) * len(a) + len(left) * len(b) + OVERHEAD for a, b in zip(row, top)), budget)
-            smaller.append([(pivot * a - left * b) / previous for a, b in zip(row, top)])
-        rows, previous = smaller, pivot
+        rows = [[minor(entry, left, above) for entry, above in zip(row, top)] for left, *row in others]
+        previous = pivot
     return rows[0][0]
 
 
@@ -66,6 +76,7 @@ def remainder(polynomial: nmod_mpoly, divisors: Sequence[nmod_mpoly], budget: Bu
     while polynomial and polynomial != before:
         before = polynomial
         for divisor in divisors:
+            _require_small(polynomial, MAX_TERMS)
             quotient, polynomial = divmod(polynomial, divisor)
             _spend(len(polynomial) + len(quotient) * len(divisor), budget)
     return polynomial

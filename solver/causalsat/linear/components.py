@@ -9,18 +9,17 @@ from collections.abc import Iterator, Sequence
 
 from causalsat.linear.generic import at_work, isolating
 from causalsat.mixed.evidence import Experiment
-from causalsat_encodings.boolean.bitsets import image, members, union
+from causalsat_encodings.boolean.bitsets import image, lowest, union
 from causalsat_encodings.mixed.graphs import Adjacency
 
 
-def cycle_through(graph: Adjacency, v: int, nodes: int) -> int:
-    """The strongly connected component of v, in the graph on these nodes."""
-    return graph.below(v, ~nodes) & graph.above(v, ~nodes)
-
-
-def cycles_in(graph: Adjacency, nodes: int) -> list[int]:
+def cycles_in(graph: Adjacency, nodes: int) -> Iterator[int]:
     """The strongly connected components with more than one node, in the graph on these nodes."""
-    return sorted(cycle for cycle in {cycle_through(graph, v, nodes) for v in members(nodes)} if cycle.bit_count() > 1)
+    while nodes:
+        cycle = graph.below(v := lowest(nodes), ~nodes) & graph.above(v, ~nodes)
+        nodes &= ~cycle
+        if cycle != 1 << v:
+            yield cycle
 
 
 def components_of(graph: Adjacency, start: int, nodes: int, hidden: int) -> int:
@@ -28,10 +27,11 @@ def components_of(graph: Adjacency, start: int, nodes: int, hidden: int) -> int:
 
     Nodes are in one component if a bidirected edge or a cycle joins them, or if one is a hidden parent of the other.
     """
+    cycles = list(cycles_in(graph, nodes))
     reached = new = start & nodes
     while new:
         joined = image(graph.spouses, new) | image(graph.parents, new) & hidden | image(graph.children, new & hidden)
-        new = (joined | union(cycle_through(graph, v, nodes) for v in members(new))) & nodes & ~reached
+        new = (joined | union(cycle for cycle in cycles if cycle & new)) & nodes & ~reached
         reached |= new
     return reached
 

@@ -84,8 +84,10 @@ class Fibre:
                     yield sum(terms, zero)
 
     def _invertible(self, cycle: int) -> nmod_mpoly:
-        zero = self._ring.constant(0)
-        matrix = [[row.get(u, zero) for u in members(cycle)] for row in map(self._error, members(cycle))]
+        """The equation that I - B is invertible on a cycle. Rows with few unknowns go first, to keep minors small."""
+        rows, zero = {v: self._error(v) for v in members(cycle)}, self._ring.constant(0)
+        order = sorted(rows, key=lambda v: sum(not entry.is_constant() for entry in rows[v].values()))
+        matrix = [[rows[v].get(u, zero) for u in order] for v in order]
         return determinant(matrix, self._budget) * self._unknown["inverse", cycle] - 1
 
     def _effects(self, x: int, y: int, held: int) -> list[nmod_mpoly]:

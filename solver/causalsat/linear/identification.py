@@ -7,6 +7,7 @@ infinitely many; conditional instruments; the half-trek criterion; and a Gröbne
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from math import inf
 
 from causalsat.core.names import Names, names_in
@@ -25,7 +26,7 @@ from causalsat_encodings.boolean.circuit import TooLargeError
 from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature
 
 ONE, FINITE, INFINITE, AT_MOST_FINITE, UNKNOWN = "one", "finite", "infinite", "at-most-finite", "unknown"
-EFFORT = 2 * 10**8  # the steps that Gröbner bases may take, unless a time limit is set
+EFFORT = 6 * 10**8  # the steps that Gröbner bases may take, unless a time limit is set
 
 Step = Instrument | HalfTrekSystem
 
@@ -94,6 +95,7 @@ class _Search:
         self.variables = first(len(graph.parents))
         self.findings = {question: EffectFinding(question) for question in questions}
         self.known: dict[Feature, Step] = {}  # the identified edges, each after those that it uses
+        self.free: Sequence[Feature] = ()  # the parameters that are coordinates on the fibre
 
     def effect(self, question: Feature) -> tuple[int, int, int]:
         """Its cause, its outcome and the nodes held. A coefficient is an effect with all other variables held."""
@@ -127,7 +129,8 @@ class _Search:
             self.known[question] = found
         return found
 
-    def run(self) -> None:
+    def try_criteria(self) -> None:
+        """Settle what the methods that take polynomial time can."""
         for question in self.open:
             if not self.edges_on(question):
                 self.settle(question, 1, "no-path")
@@ -135,8 +138,8 @@ class _Search:
                 self.settle(question, 1, "instruments", [found])
         if not self.open:
             return
-        shown = self.factors_for(self.open)
-        tangents = Tangents(self.model, shown, self.budget)
+        tangents = Tangents(self.model, self.factors_for(self.open), self.budget)
+        self.free = tangents.free
         for question in ticking(self.open, self.budget.check):
             is_free = tangents.move(self.model.gradient(*self.effect(question)))
             self.findings[question] = EffectFinding(question, INFINITE if is_free else AT_MOST_FINITE, method="rank")
@@ -148,8 +151,6 @@ class _Search:
         for question in self.open:
             if all(edge in self.known for edge in self.edges_on(question)):
                 self.settle(question, 1, "instruments", self.steps_to(self.edges_on(question)))
-        with self.budget.effort(EFFORT if self.budget.timeout is None else inf):
-            self.count_values(tangents)
 
     def solve_edges(self, nodes: int, tangents: Tangents) -> None:
         """Identify what edges into these nodes regressions and half-treks can."""
@@ -171,20 +172,21 @@ class _Search:
                 needed.update(step.uses)
         return dict.fromkeys(step for edge, step in self.known.items() if edge in needed)
 
-    def count_values(self, tangents: Tangents) -> None:
+    def count_values(self) -> None:
         """Settle the open questions by Gröbner bases, those with the fewest unknowns first."""
         plain = (edge for edge in self.known if between(self.model.graph, *self.effect(edge)) == 1 << edge.v)
-        fixed = {*tangents.free, *plain}
+        fixed = {*self.free, *plain}
         groups: dict[tuple[Experiment, ...], list[Feature]] = {}
         for question in ticking(self.open, self.budget.check):
             groups.setdefault(self.factors_for([question]), []).append(question)
         fibres: dict[Feature, Fibre] = {}
-        for shown, questions in groups.items():
+        for shown, questions in sorted(groups.items(), key=lambda group: sum(e.measured.bit_count() for e in group[0])):
             with suppress(TooLargeError):
                 fibre = Fibre(self.model, shown, fixed, list(map(self.effect, questions)), self.budget)
                 fibres |= dict.fromkeys(questions, fibre)
         for question in sorted(fibres, key=lambda question: fibres[question].size(self.effect(question))):
-            self.settle(question, fibres[question].number_of_values(self.effect(question)), "groebner")
+            with suppress(TooLargeError):
+                self.settle(question, fibres[question].number_of_values(self.effect(question)), "groebner")
 
 
 def _with_latents_last(diagram: MixedGraph, nodes: Names) -> Adjacency:
@@ -226,14 +228,16 @@ def identify(
     """
     passive = Experiment(False, 0, first(len(graph.nodes)))
     experiments = (passive,) if design is None else design_for(graph.nodes, design).experiments
-
-    def findings_in(model: Adjacency) -> list[EffectFinding]:
-        search = _Search(graph.graph, GenericModel(model), experiments, questions, held, budget)
-        with budget.guard():
-            search.run()
-        return list(search.findings.values())
-
-    findings, latents = findings_in(graph.graph), tuple(x for x in (diagram or graph).nodes if x not in graph.index)
-    if not _is_its_projection(own := _with_latents_last(diagram or graph, graph.nodes), len(graph.nodes)):
-        findings = list(map(_agreed, findings, findings_in(own)))
-    return LinearIdentification(graph, experiments, tuple(findings), held, latents, budget.stopped)
+    diagram = diagram or graph
+    own = _with_latents_last(diagram, graph.nodes)
+    graphs = [graph.graph] if _is_its_projection(own, len(graph.nodes)) else [graph.graph, own]
+    searches = [_Search(graph.graph, GenericModel(each), experiments, questions, held, budget) for each in graphs]
+    with budget.guard():
+        for search in searches:
+            search.try_criteria()
+        for search in searches:
+            with budget.effort(EFFORT / len(searches) if budget.timeout is None else inf):
+                search.count_values()
+    findings = tuple(reduce(_agreed, (search.findings[question] for search in searches)) for question in questions)
+    latents = tuple(name for name in diagram.nodes if name not in graph.index)
+    return LinearIdentification(graph, experiments, findings, held, latents, budget.stopped)

@@ -148,7 +148,7 @@ def _assumptions(answer: LinearIdentification) -> Iterator[str]:
     if not answer.graph.graph.is_acyclic():
         yield "I - B is invertible; a solution need not be stable"
     if any(finding.solutions == FINITE for finding in answer.findings):
-        yield "complex solutions count; fewer may be real"
+        yield "complex solutions count; fewer may be real, with positive variances"
     if answer.latents:
         yield "a coefficient includes the paths through latent nodes; an answer also holds with those nodes as drawn"
 
@@ -161,7 +161,7 @@ def identification_lines(answer: LinearIdentification) -> Iterator[Block]:
         yield f"{reason[0].upper()}{reason[1:]}."
     yield from cut_short(answer.stopped)
     if not answer.stopped and any(f.solutions == AT_MOST_FINITE for own in findings for f in (own, *own.apart)):
-        yield "A Gröbner basis was too much work; with --timeout it may take that long."
+        yield "A Gröbner basis would tell, but was too much work. --timeout lifts the limit on its steps, not its size."
     if len(findings) > 1:
         worst_first = sorted(findings, key=lambda finding: finding.solutions == ONE)
         rows = ((_subject(answer, f.question), _count(f), _reason(f, names)) for f in worst_first)
