@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from causalsat.api.claims import audit, find, prove, recheck
+from causalsat.api.effects import identify
 from causalsat.api.evidence import models, plan, solve, why
 from causalsat.api.exports import convert, draw, save_report
 from causalsat.api.inputs import load
@@ -19,7 +20,11 @@ if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate as Estimate
     from causalsat.data.fit import DataCheck as DataCheck
     from causalsat.data.simulation import Samples as Samples
+    from causalsat.effects.discrete import DiscreteModel as DiscreteModel
+    from causalsat.effects.identifying import Identification as Identification
+    from causalsat.effects.uncertain import EvidenceIdentification as EvidenceIdentification
     from causalsat.linear.checking import LinearCheck as LinearCheck
+    from causalsat.linear.identification import LinearIdentification as LinearIdentification
     from causalsat.linear.model import LinearModel as LinearModel
     from causalsat.linear.planning import SettlingPlan as SettlingPlan
     from causalsat.linear.solving import LinearAnswer as LinearAnswer
@@ -46,6 +51,7 @@ __all__ = [
     "convert",
     "draw",
     "find",
+    "identify",
     "load",
     "members",
     "models",
@@ -67,13 +73,17 @@ _HOMES = {
     "Dag": "causalsat.dag.model",
     "DagCheck": "causalsat.dag.checking",
     "DataCheck": "causalsat.data.fit",
+    "DiscreteModel": "causalsat.effects.discrete",
     "Estimate": "causalsat.data.estimate",
+    "EvidenceIdentification": "causalsat.effects.uncertain",
     "Experiments": "causalsat.mixed.evidence",
     "Finding": "causalsat.prover.finding",
     "Findings": "causalsat.prover.finding",
+    "Identification": "causalsat.effects.identifying",
     "LinearAnswer": "causalsat.linear.solving",
     "LinearCheck": "causalsat.linear.checking",
     "LinearComparison": "causalsat.mixed.observing",
+    "LinearIdentification": "causalsat.linear.identification",
     "LinearModel": "causalsat.linear.model",
     "MeasurementAnswer": "causalsat.measurement.solving",
     "MeasurementCheck": "causalsat.measurement.checking",

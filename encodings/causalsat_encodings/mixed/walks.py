@@ -16,33 +16,47 @@ States = tuple[int, int]  # the nodes reached by an arrowhead, and by a tail
 Step = tuple[str, int]  # "->", "<-" or "<->", and the node that it leads to
 
 
-def _exits(question: SeparationQuery, states: States) -> tuple[int, int]:
+def _exits(states: States, given: int, intervened: int) -> tuple[int, int]:
     """The nodes that a walk in these states may leave by a tail, and by an arrowhead."""
     heads, tails = states
-    return (heads | tails) & ~question.given, (tails & ~question.given | heads & question.given) & ~question.intervened
+    return (heads | tails) & ~given, (tails & ~given | heads & given) & ~intervened
 
 
-def _layers(graph: Adjacency, question: SeparationQuery) -> Iterator[States]:
-    """The states first reached after 0, 1, 2, ... steps."""
-    heads, tails = frontier = 0, 1 << question.x
+def _layers(graph: Adjacency, start: int, given: int, intervened: int) -> Iterator[States]:
+    """The states first reached from a set of nodes after 0, 1, 2, ... steps."""
+    heads, tails = frontier = 0, start
     while any(frontier):
         yield frontier
-        down, up = _exits(question, frontier)
-        ahead = (image(graph.children, down) | image(graph.spouses, up)) & ~question.intervened
+        down, up = _exits(frontier, given, intervened)
+        ahead = (image(graph.children, down) | image(graph.spouses, up)) & ~intervened
         frontier = ahead & ~heads, image(graph.parents, up) & ~tails
         heads, tails = heads | frontier[0], tails | frontier[1]
+
+
+def reached(graph: Adjacency, start: int, given: int, intervened: int = 0) -> States:
+    """The states of the walks from a set of nodes. Given nodes are among them, where a walk arrives at one."""
+    heads = tails = 0
+    for layer in _layers(graph, start, given, intervened):
+        heads, tails = heads | layer[0], tails | layer[1]
+    return heads, tails
+
+
+def connections(graph: Adjacency, start: int, given: int, intervened: int = 0) -> int:
+    """The nodes that are d-connected to a set, given the other given nodes."""
+    heads, tails = reached(graph, start, given, intervened)
+    return heads | tails
 
 
 def shortest_walk(graph: Adjacency, question: SeparationQuery) -> tuple[Step, ...]:
     """A shortest walk that d-connects x and y. There must be one."""
     layers, node = [], question.y
-    for heads, tails in _layers(graph, question):
+    for heads, tails in _layers(graph, 1 << question.x, question.given, question.intervened):
         if (heads | tails) >> node & 1:
             break
         layers.append((heads, tails))
     steps, by_head = [], bool(heads >> node & 1)
     for layer in reversed(layers):
-        down, up = _exits(question, layer)
+        down, up = _exits(layer, question.given, question.intervened)
         if by_head and graph.parents[node] & down:
             arrow, before = "->", lowest(graph.parents[node] & down)
         else:
@@ -60,9 +74,7 @@ def tight_cut(graph: Adjacency, possible: Adjacency, question: SeparationQuery) 
     It holds the states that x reaches, and all that cannot lead on to y even if every possible edge is there. So few
     edges cross from it to the rest.
     """
-    heads = tails = 0
-    for layer in _layers(graph, question):
-        heads, tails = heads | layer[0], tails | layer[1]
+    heads, tails = reached(graph, 1 << question.x, question.given, question.intervened)
     given, free = question.given, ~question.intervened
     useful = frontier = 1 << question.y, 1 << question.y
     while any(frontier):
@@ -84,7 +96,7 @@ class WalkLemmas:
         """The literal that all the edges of a walk are there. Raises ValueError unless it would connect x and y."""
         node, states, edges = question.x, (0, 1 << question.x), []
         for arrow, after in steps:
-            down, up = _exits(question, states)
+            down, up = _exits(states, question.given, question.intervened)
             if not (down if arrow == "->" else up) or (arrow != "<-" and question.intervened >> after & 1):
                 raise ValueError("the walk is blocked")
             ends = (after, node) if arrow == "<-" else (node, after)
@@ -102,7 +114,8 @@ class WalkLemmas:
         heads, tails = cut[0] & self._everything, cut[1] & self._everything
         if not tails >> question.x & 1 or (heads | tails) >> question.y & 1:
             raise ValueError("the cut does not part the two nodes")
-        (down, up), ahead = _exits(question, (heads, tails)), ~heads & ~question.intervened
+        down, up = _exits((heads, tails), question.given, question.intervened)
+        ahead = ~heads & ~question.intervened
         (children, parents, spouses), edges = self.possible, self._edges
         crossing = [Feature(DIRECTED, u, v) for u in members(down) for v in members(children[u] & ahead)]
         for u in members(up):

@@ -47,6 +47,11 @@ class _Certifiable(Protocol):
 
 
 @runtime_checkable
+class _Checking(Protocol):
+    check: _Decided | None
+
+
+@runtime_checkable
 class _Batch(Protocol):
     proofs: Sequence[_Certifiable]
 
@@ -54,7 +59,8 @@ class _Batch(Protocol):
 def exit_code(command: str, answer: object) -> int:
     """The exit code for an answer. An audit counts as answered, whatever it refutes."""
     verdict = answer.verdict if isinstance(answer, _Decided) and command != "audit" else None
-    if verdict in ("refuted", "vacuous", "rejected"):
+    is_wrong = isinstance(answer, _Checking) and answer.check and answer.check.verdict == "wrong"
+    if is_wrong or verdict in ("refuted", "vacuous", "rejected"):
         return REFUTED
     is_stopped = isinstance(answer, _Stoppable) and answer.stopped
     return CUT_SHORT if is_stopped or verdict in ("unknown", "proof-only") else ANSWERED

@@ -26,6 +26,26 @@ def command(run: Callable[..., object], example: str) -> Callable[[Declaration],
     return register
 
 
+@command(causalsat.identify, "examples/front-door.dagitty --do smoking --on cancer")
+def identify(arguments: ArgumentParser) -> None:
+    """Is this effect identifiable? By which formula, or why not?"""
+    path(arguments, "source", metavar="FILE", help="a diagram in any format, or a document of experiments")
+    for option, meaning in (
+        ("--do", "the variables that are set (default: those marked exposure)"),
+        ("--on", "the outcomes (default: those marked outcome)"),
+        ("--given", "the variables to condition on"),
+    ):
+        arguments.add_argument(option, nargs="+", action="extend", metavar="NAME", help=meaning)
+    path(arguments, "--experiments", metavar="FILE", help="a document that lists those with data (default: passive)")
+    path(arguments, "--formula", metavar="TEXT|FILE", help="check this estimand: as text, LaTeX or an expression")
+    arguments.add_argument("--adjust", nargs="*", action="extend", metavar="NAME", help="check this adjustment set")
+    arguments.add_argument("--linear", action="store_true", help="assume a linear model, which may have cycles")
+    arguments.add_argument("--direct", action="store_true", help="with --linear: the coefficient, not the total effect")
+    options.assumptions(arguments)
+    options.pictures(arguments)
+    options.graph_files(arguments)
+
+
 @command(causalsat.solve, "examples/example-10.yaml --list all")
 def solve(arguments: ArgumentParser) -> None:
     """Which models fit the evidence? Is there exactly one? What do all of them share?"""

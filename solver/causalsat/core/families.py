@@ -56,6 +56,15 @@ FAMILIES = [
         pictures="causalsat.report.pictures.linear",
     ),
     Family(
+        "causalsat.effects",
+        models={"discrete-model": "causalsat.formats.discrete"},
+        reports={
+            "Identification": "causalsat.report.effects",
+            "EvidenceIdentification": "causalsat.report.uncertain_effects",
+        },
+        pictures="causalsat.report.pictures.effects",
+    ),
+    Family(
         "causalsat.linear",
         models={"linear-model": "causalsat.formats.linear"},
         verbs="causalsat.api.families.linear",

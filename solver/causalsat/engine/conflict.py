@@ -1,6 +1,6 @@
 """Why there is no model: a minimal set of constraints that cannot all hold."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from causalsat.engine.budget import UndecidedError
@@ -34,6 +34,12 @@ def _shrinking[Label: Hashable](
         else:
             needed.append(suspects.pop(0))
     yield needed, suspects
+
+
+def minimal_subset[Label: Hashable](members: Iterable[Label], suffices: Callable[[list[Label]], object]) -> list[Label]:
+    """Members that suffice, none of which can be left out. All of them must suffice. Earlier ones are dropped first."""
+    *_, (needed, _) = _shrinking(list(members), lambda kept, rest: rest if suffices(kept + rest) else None, growth=2)
+    return needed
 
 
 def conflicts[ModelType, Label: Hashable](

@@ -136,8 +136,7 @@ def labels_of(column: Column, distinct: Iterable[str], declared: Declared) -> ND
     cells = _Cells.of(column)
     real = [label(value) for value, is_missing in declared.of(str(column.name)).items() if not is_missing]
     chosen = spellings(filter(None, cells.texts), {*distinct, *real}, "name one with --real")
-    labels: NDArray[np.object_] = np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=object)
-    return labels[cells.places]
+    return np.take(np.array([*(chosen.get(text, "") for text in cells.texts), ""], dtype=np.object_), cells.places)
 
 
 def _batches(column: Column, declared: Declared) -> tuple[Floats, Names]:

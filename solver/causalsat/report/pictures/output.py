@@ -1,10 +1,10 @@
 """A laid-out picture as SVG, PDF or PNG, by Graphviz, or as TikZ."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from causalsat.core.sections import printable
+from causalsat.core.tex import as_tex
 from causalsat.formats.graphs.dot import label
 from causalsat.report.pictures.layout import (
     DEFAULTS,
@@ -32,9 +32,6 @@ _TIKZ_STYLES = r"""\begin{tikzpicture}[x=1pt, y=1pt, >=latex, font=\small,
   plain/.style={}, open/.style={dashed, draw=black!60}, unknown/.style={dotted, draw=black!60},
   negative/.style={-|, shorten >=2pt, line width=0.7pt},
   marked/.style={line width=2pt, draw=red!70!black}]"""
-_TEX = {c: "\\" + c for c in "#$%&_{}"} | {c: rf"{{\ttfamily\char{ord(c)}}}" for c in '\\^~"`'} | {
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "-": "{-}", "'": "{'}",
-}  # fmt: skip
 
 
 def _dot(layout: Placement, dpi: float) -> Iterator[str]:
@@ -54,16 +51,6 @@ def _dot(layout: Placement, dpi: float) -> Iterator[str]:
     for i, (text, at) in enumerate(layout.texts):
         yield f't{i} [shape=plain, fontsize=11, label={label(printable(text))}, pos="{xy(at)}"];'
     yield "}"
-
-
-def _tex(text: str) -> str:
-    def character(c: str) -> str:
-        greek = re.fullmatch("GREEK SMALL LETTER ([A-Z]+)", unicodedata.name(c, ""))
-        return (
-            f"$\\{greek[1].lower().replace('lamda', 'lambda')}$" if greek and greek[1] != "OMICRON" else _TEX.get(c, c)
-        )
-
-    return "".join(map(character, printable(text)))
 
 
 def _at(point: Point) -> str:
@@ -87,14 +74,14 @@ def _tikz(layout: Placement) -> Iterator[str]:
     for i, (node, at) in enumerate(layout.nodes):
         if node.style != HIDDEN:
             kind = "latent" if node.latent else "observed"
-            yield rf"  \node[{kind}, {node.style}] (n{i}) at {_at(at)} {{{_tex(node.name)}}};"
+            yield rf"  \node[{kind}, {node.style}] (n{i}) at {_at(at)} {{{as_tex(node.name)}}};"
     for placed in layout.links:
         tips = "negative" if placed.link.negative else placed.link.mark.replace("--", "-")
         yield rf"  \draw[{tips}, {placed.link.style}] {_route(placed, layout)};"
-        yield from [rf"  \node[font=\footnotesize] at {_at(placed.label_at)} {{{_tex(placed.link.label)}}};"] * bool(
+        yield from [rf"  \node[font=\footnotesize] at {_at(placed.label_at)} {{{as_tex(placed.link.label)}}};"] * bool(
             placed.link.label
         )
-    yield from (rf"  \node at {_at(at)} {{{_tex(text)}}};" for text, at in layout.texts)
+    yield from (rf"  \node at {_at(at)} {{{as_tex(text)}}};" for text, at in layout.texts)
     yield r"\end{tikzpicture}"
 
 

@@ -1,0 +1,111 @@
+"""The verb `identify`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from causalsat.api import families
+from causalsat.api.evidence import Assume
+from causalsat.api.families import Overrides
+from causalsat.api.inputs import Source, design_of, load_diagram, taking
+from causalsat.api.verbs import verb
+from causalsat.core.errors import InputError, WrongKindError
+from causalsat.core.projectable import projected_out
+from causalsat.engine.budget import Budget, Progress
+from causalsat.formats.files import Location
+from causalsat_encodings.boolean.bitsets import members
+from causalsat_encodings.mixed.graphs import DIRECTED, TOTAL, Feature
+
+if TYPE_CHECKING:
+    from causalsat.effects.formulas import Probability
+    from causalsat.effects.identifying import Identification
+    from causalsat.effects.uncertain import EvidenceIdentification
+    from causalsat.linear.identification import LinearIdentification
+    from causalsat.mixed.model import MixedGraph
+
+OneOrMore = str | Iterable[str]
+
+
+def _linear_questions(graph: MixedGraph, effect: Probability | None, direct: bool) -> list[Feature]:
+    if effect is None:
+        return [edge for edge in graph.features if edge.type == DIRECTED]
+    return [Feature(DIRECTED if direct else TOTAL, x, y) for x in members(effect.do) for y in members(effect.on)]
+
+
+@verb
+def identify(
+    source: Source,
+    do: OneOrMore = (),
+    on: OneOrMore = (),
+    given: OneOrMore = (),
+    *,
+    experiments: Source | None = None,
+    formula: Location | Mapping[str, object] | None = None,
+    adjust: OneOrMore | None = None,
+    linear: bool = False,
+    direct: bool = False,
+    assume: Assume = None,
+    knowledge: Location | None = None,
+    format: str | None = None,
+    convention: str | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Identification | EvidenceIdentification | LinearIdentification:
+    """Whether P(on | do(do), given) is identifiable in a diagram, or in all acyclic graphs that fit some evidence.
+
+    A diagram's marks of exposure and outcome are the defaults. The data are passive, and those of the `experiments`.
+    A `formula` (text, an expression, or a file with either) or a set to `adjust` for is checked as well.
+
+    With `linear` the model is linear and may have cycles. The question is then about total effects, or coefficients if
+    `direct`, or without variables about every coefficient.
+
+    A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
+    """
+    from causalsat.effects import identifying
+    from causalsat.formats.graphs.diagram import Diagram
+    from causalsat.formats.questions import Variables, check_in, question_of, read_effect
+    from causalsat.mixed.model import MixedGraph
+
+    budget, design = Budget(timeout, progress), design_of("identify", experiments)
+    if direct and not linear:
+        raise InputError("--direct asks about a coefficient, so it needs --linear")
+    if linear and (formula is not None or adjust is not None or given):
+        raise InputError("--linear takes no --given, --formula or --adjust")
+    value = source if isinstance(source, MixedGraph) else load_diagram(source, format, convention)
+    if not isinstance(value, Diagram | MixedGraph):
+        from causalsat.effects.uncertain import identify_from
+
+        with taking("identify", source, value):
+            if value.is_soft or linear or value.kind != "experiments":
+                what = "with --linear it takes a diagram" if linear else "it takes a diagram, or exact experiments"
+                raise WrongKindError(value.kind, what + ", without tables, weights or errors" * value.is_soft)
+            evidence = families.as_design(families.assuming(value, Overrides(assume or {}, None, knowledge)))
+        if assume and assume.get("acyclic") is False:
+            raise InputError("from evidence, `identify` looks only at acyclic graphs")
+        variables = Variables.of(evidence.variables)
+        question = question_of(variables, read_effect(variables, do, on, given), design)
+        return identify_from(evidence, question, budget, check_in(variables, question, formula, adjust))
+    if assume or knowledge:
+        raise InputError("assumptions and knowledge are for evidence; a diagram states its own")
+    if isinstance(value, MixedGraph):
+        whole, graph, latents, notes = value, value, projected_out(value), list[str]()
+    else:
+        whole, graph, latents, notes = value.graph(), value.projection(), value.latents, [*filter(None, [value.advice])]
+        do, on = do or value.exposures, on or value.outcomes
+    variables = Variables(graph.index, latents)
+    answer: Identification | LinearIdentification
+    if linear:
+        from causalsat.linear.identification import identify
+
+        effect = read_effect(variables, do, on, ()) if do or on else None
+        asked = _linear_questions(graph, effect, direct)
+        answer = identify(graph, asked, design, budget, held=effect.do if effect else 0, diagram=whole)
+    else:
+        identifying.require_acyclic(whole)
+        question = question_of(variables, read_effect(variables, do, on, given), design)
+        check = check_in(variables, question, formula, adjust)
+        answer = identifying.identify(graph, question, budget, check, latents)
+        if timeout is not None or progress:
+            answer.explain()
+    return answer.with_model_notes(notes) if notes else answer

@@ -1,0 +1,171 @@
+"""Shorter formulas, by the rules of probability and the d-separations of a graph. Distributions are positive."""
+
+from collections.abc import Callable, Collection
+
+from causalsat.effects.formulas import (
+    ONE,
+    Factor,
+    Formula,
+    Probability,
+    Sum,
+    alone,
+    factored,
+    flattened,
+    mentioning,
+    probability,
+    product,
+    raised,
+    ratio,
+    sum_over,
+)
+from causalsat.effects.graphs import topological_order
+from causalsat.effects.steps import Separation, Step
+from causalsat_encodings.boolean.bitsets import members, union
+from causalsat_encodings.boolean.circuit import Tick, memoized
+from causalsat_encodings.mixed.graphs import Adjacency
+from causalsat_encodings.mixed.walks import connections
+
+
+def _probabilities(formula: Formula, power: int) -> list[Probability]:
+    return sorted(factor for factor, own in formula if own == power and isinstance(factor, Probability))
+
+
+def _without(formula: Formula, factors: Collection[Factor]) -> Formula:
+    return formula - {(factor, 1) for factor in factors}
+
+
+def _chained(formula: Formula) -> Formula:
+    """The product with P(a, b | c) for each P(a | c) P(b | a, c)."""
+    for power in 1, -1:
+        by_ends: dict[tuple[int, int], Probability] = {}
+        for later in sorted(_probabilities(formula, power), key=lambda p: p.given.bit_count()):
+            if earlier := by_ends.pop((later.given, later.do), None):
+                both = earlier._replace(on=earlier.on | later.on)
+                formula = product(formula - {(earlier, power), (later, power)}, raised(alone(both), power))
+                later = both
+            by_ends[later.on | later.given, later.do] = later
+    return formula
+
+
+def _rebuilt(formula: Formula, rebuild: Callable[[Factor], Formula]) -> Formula:
+    return product(*(raised(rebuild(factor), power) for factor, power in formula))
+
+
+class Simplifier:
+    """It rewrites formulas on one graph, and adds the d-separations that it uses to `steps`."""
+
+    def __init__(self, graph: Adjacency, tick: Tick) -> None:
+        self.graph, self.tick = graph, tick
+        self.steps: list[Step] = []
+        self._rank = {v: k for k, v in enumerate(topological_order(graph))}
+
+    def in_order(self, nodes: int) -> list[int]:
+        """The nodes, each after its ancestors."""
+        return sorted(members(nodes), key=self._rank.__getitem__)
+
+    def _relevant(self, p: Probability) -> int:
+        """The given variables on which it depends."""
+        return p.given and p.given & connections(self.graph, p.on, p.given | p.do, p.do)
+
+    def _note_equal(self, longer: Probability, given: int) -> None:
+        if longer.given != given:
+            self.steps.append(Separation(longer.on, longer.given & ~given, given | longer.do, longer.do))
+
+    def minimal(self, p: Probability) -> Formula:
+        """The same probability, given as little as possible."""
+        if not p.on:
+            return ONE
+        self._note_equal(p, given := self._relevant(p))
+        return probability(p.on, given, p.do)
+
+    def chain(self, p: Probability) -> Formula:
+        """The same probability, as a product with a factor for each variable."""
+        factors, given = [], p.given
+        for v in self.in_order(p.on):
+            self.tick()
+            factors.append(self.minimal(Probability(1 << v, given, p.do)))
+            given |= 1 << v
+        return product(*factors)
+
+    def _joint(self, factors: list[Probability]) -> Probability | None:
+        """The one probability that a product of them is, if the chain rule and the graph show that there is one."""
+        on, do = union(p.on for p in factors), factors[0].do
+        if any(p.do != do for p in factors) or sum(p.on for p in factors) != on:
+            return None
+        given = known = union(p.given for p in factors) & ~on
+        lengthened: dict[Probability, Probability] = {}
+        while ready := next((p for p in factors if p not in lengthened and not p.given & ~known), None):
+            lengthened[ready] = ready._replace(given=known)
+            if known != ready.given and self._relevant(lengthened[ready]) & ~ready.given:
+                return None
+            known |= ready.on
+        if len(lengthened) < len(factors):
+            return None
+        for p, longer in lengthened.items():
+            self._note_equal(longer, p.given)
+        return Probability(on, given, do)
+
+    def _eliminated(self, variable: int, formula: Formula) -> Formula | None:
+        """The sum of a product over one variable, if that takes no new sum."""
+        inside = mentioning(formula, variable)
+        match list(inside):
+            case [(Sum(over, of, _, _), 1)]:
+                return product(formula - inside, self.summed(over | variable, of))
+        factors = _probabilities(inside, 1)
+        if len(factors) < len(inside) or not any(p.on & variable for p in factors):
+            return None
+        if not (joint := self._joint(factors)):
+            on, given = union(p.on for p in factors), union(p.given for p in factors)
+            between = [p for p in _probabilities(formula - inside, 1) if p.on & given and p.given & on]
+            if not between or not (joint := self._joint(factors := factors + between)):
+                return None
+        return product(_without(formula, factors), self.minimal(joint._replace(on=joint.on & ~variable)))
+
+    @memoized
+    def summed(self, over: int, formula: Formula) -> Formula:
+        """The sum of a formula over some variables."""
+        if all(power > 0 for _, power in mentioning(formula, over)):
+            over, formula = flattened(over, formula)
+        before = 0
+        while before != over:
+            before = over
+            for v in reversed(self.in_order(over)):
+                self.tick()
+                if (shorter := self._eliminated(1 << v, formula)) is not None:
+                    over, formula = over & ~(1 << v), shorter
+        return factored(over, formula)
+
+    def _conditioned(self, formula: Formula) -> Formula:
+        """The product with P(b | a, c) for P(a, b | c) / P(a | c)."""
+        above, below = _probabilities(formula, 1), _probabilities(formula, -1)
+        if above and below and (joint := self._joint(above)) and (divisor := self._joint(below)):
+            marginal = joint._replace(on=divisor.on)
+            if not divisor.on & ~joint.on and self.minimal(marginal) == self.minimal(divisor):
+                rest = formula - {(p, 1) for p in above} - {(p, -1) for p in below}
+                quotient = Probability(joint.on & ~divisor.on, joint.given | divisor.on, joint.do)
+                return product(rest, self.minimal(quotient))
+        return formula
+
+    @memoized
+    def condensed(self, formula: Formula) -> Formula:
+        """The formula with fewer and longer probabilities, as people write it."""
+        rebuilt = _rebuilt(
+            formula, lambda f: sum_over(f.over, self.condensed(f.of)) if isinstance(f, Sum) else alone(f)
+        )
+        return _chained(self._conditioned(rebuilt))
+
+    @memoized
+    def expanded(self, formula: Formula) -> Formula:
+        """The formula with few sums and short probabilities, a form in which more of two formulas cancels."""
+
+        def expand(factor: Factor) -> Formula:
+            if isinstance(factor, Probability):
+                return self.chain(factor)
+            total = self.summed(factor.over, self.expanded(factor.of))
+            return total if total == alone(factor) else self.expanded(total)
+
+        return _rebuilt(formula, expand)
+
+    def equal(self, first: Formula, second: Formula) -> bool:
+        """Whether the two simplify to the same. If not, they may be equal all the same."""
+        return first == second or not self.expanded(self.condensed(ratio(self.expanded(first), self.expanded(second))))

@@ -1,0 +1,127 @@
+"""What `identify` is asked, from a user's names: the effect, the data, and a formula to check."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from causalsat.core.errors import InputError
+from causalsat.core.names import Names, names_in, unknown
+from causalsat.effects.formulas import Probability, alone, probabilities_in
+from causalsat.effects.question import Question
+from causalsat.formats.files import Location, name_of, read_text
+from causalsat.formats.loading import in_file
+from causalsat.formats.located import Located, Origin
+from causalsat.formats.syntax import parse
+from causalsat.mixed.evidence import Experiment, Experiments
+from causalsat_encodings.boolean.bitsets import bitset_of, first
+
+if TYPE_CHECKING:
+    from causalsat.effects.checking import FormulaCheck
+    from causalsat.effects.formulas import Formula
+
+
+def _folded(name: str) -> str:
+    return name.casefold().replace("_", "")
+
+
+class Variables:
+    """The observed variables, with their places in a bitset."""
+
+    def __init__(self, index: Mapping[str, int], latents: Names = ()) -> None:
+        self.index, self.latents, self.names = index, latents, tuple(index)
+
+    @classmethod
+    def of(cls, names: Names) -> Variables:
+        return cls({name: v for v, name in enumerate(names)})
+
+    def place(self, name: str, *, loosely: bool = False) -> int:
+        """If `loosely`, a textbook's x is the node X, unless another is spelt so; and X_1 is X1."""
+        if name in self.index:
+            return self.index[name]
+        if name in self.latents:
+            raise InputError(f"{name!r} is latent, so no data show it and no experiment sets it")
+        alike = [known for known in self.index if loosely and _folded(known) == _folded(name)]
+        if len(alike) != 1:
+            raise InputError(unknown("variable", name, [*self.index, *self.latents]))
+        return self.index[alike[0]]
+
+    def bitset(self, names: object) -> int:
+        """That of one name, or of several."""
+        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        return bitset_of(self.place(str(name)) for name in listed)
+
+
+def read_effect(variables: Variables, do: object, on: object, given: object) -> Probability:
+    sets = {"--do": variables.bitset(do), "--on": variables.bitset(on), "--given": variables.bitset(given)}
+    for option, role in ("--do", "an exposure"), ("--on", "an outcome"):
+        if not sets[option]:
+            raise InputError(f"the effect needs {role}: give {option}, or mark one in the diagram")
+    for one, other in ("--do", "--on"), ("--do", "--given"), ("--on", "--given"):
+        if both := sets[one] & sets[other]:
+            raise InputError(f"{names_in(both, variables.names)[0]!r} is on both sides: in {one} and in {other}")
+    return Probability(sets["--on"], sets["--given"], sets["--do"])
+
+
+def question_of(variables: Variables, effect: Probability, design: Experiments | None) -> Question:
+    """Passive data on all variables are assumed, unless the design says which passive data there are."""
+    passive = Experiment(False, 0, first(len(variables.names)))
+    if design is None:
+        return Question(variables.names, effect, (passive,))
+    if any(experiment.unknown_target for experiment in design.experiments):
+        raise InputError("to identify an effect from an experiment, its target must be known")
+
+    def placed(nodes: int) -> int:
+        return variables.bitset(names_in(nodes, design.variables))
+
+    listed = [Experiment(False, placed(e.intervened), placed(e.observed)) for e in design.experiments]
+    listed += [passive] * all(experiment.intervened for experiment in listed)
+    ordered = sorted(set(listed), key=lambda e: (e.intervened.bit_count(), -e.observed.bit_count(), e))
+    return Question(variables.names, effect, tuple(ordered))
+
+
+def _from_data(data: Located, variables: Variables) -> Formula:
+    """An expression, or the whole JSON of an answer that has one."""
+    from causalsat.formats.estimands import from_tree
+
+    return from_tree(data.by_name().get("expression", data), variables)
+
+
+def _read(source: Location | Mapping[str, object], variables: Variables, effect: Probability) -> Formula | int:
+    from causalsat.formats.estimands import from_text
+
+    if isinstance(source, Mapping):
+        return _from_data(Located(source, Origin("the formula")), variables)
+    is_file = not isinstance(source, str) or source == "-" or (source not in variables.index and os.path.isfile(source))
+    name, text = (name_of(source), read_text(source)) if is_file else ("the formula", str(source))
+    with in_file(name):
+        if text.lstrip().startswith("{") and '":' in text.replace(" ", ""):
+            return _from_data(Located(parse(text), Origin(name, text)), variables)
+        return from_text(text, variables, effect)
+
+
+def check_in(
+    variables: Variables, question: Question, formula: Location | Mapping[str, object] | None, adjust: object
+) -> FormulaCheck | None:
+    """The check to be made of a formula, or of a set to adjust for. It may use only the data that are assumed."""
+    if formula is None and adjust is None:
+        return None
+    from causalsat.effects.adjustment import adjustment_formula
+    from causalsat.effects.checking import FormulaCheck
+
+    if formula is not None and adjust is not None:
+        raise InputError("give either --formula or --adjust")
+    effect = question.effect
+    found = variables.bitset(adjust) if formula is None else _read(formula, variables, effect)
+    if isinstance(found, int) and (both := found & (effect.do | effect.on)):
+        raise InputError(
+            f"{names_in(both, question.names)[0]!r} is on both sides: in the effect and in the adjustment set"
+        )
+    nodes = found & ~effect.given if isinstance(found, int) else None
+    check = FormulaCheck(adjustment_formula(effect, nodes or 0) if isinstance(found, int) else found, nodes)
+    if unseen := sorted(p for p in probabilities_in(check.formula) if not question.shows(p)):
+        raise InputError(
+            f"the formula needs {question.text(alone(unseen[0]))}, which the data that are assumed do not give"
+        )
+    return check
