@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.harness import ROOT, Bench
 
 SUITES = ["startup", "verbs", "measurement", "dags", "proofs", "structure", "coefficients", "nearest", "tables"]
-SUITES += ["theorems", "estimates", "factors", "real_data", "scaling", "workers", "recovery", "census"]
+SUITES += ["theorems", "effects", "estimates", "factors", "real_data", "scaling", "workers", "recovery", "census"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
@@ -21,7 +21,9 @@ parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help=
 parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="for the fresh inputs (default: random)")
 parser.add_argument("--timeout", type=float, default=120, help="seconds for each process")
 parser.add_argument("--asp", type=Path, help="hej_cyclic.pl of caus-am/sigmasep, to run on clingo")
-parser.add_argument("--peers", default=sys.executable, help="a Python that has clingo, medil, causal-learn and gies")
+parser.add_argument(
+    "--peers", default=sys.executable, help="a Python that has clingo, medil, causal-learn, gies, y0 and ananke"
+)
 arguments = parser.parse_args()
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"

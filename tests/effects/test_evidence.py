@@ -15,23 +15,9 @@ from causalsat.effects.steps import Adjustment
 from causalsat_encodings.boolean.circuit import TRUE, Circuit
 
 
-def compared(seed, size):
-    evidence, edges = oracle.random_evidence(rng := Random(seed), size)
-    names = evidence["variables"]
-    effect = oracle.random_effect(rng, names, edges)
-    design = oracle.random_experiments(rng, names, hiding=False) if rng.random() < 0.2 else None
-
-    def verdict_in(edges):
-        return causalsat.identify(oracle.document_of(names, edges), **effect, experiments=design).verdict
-
-    answer = causalsat.identify(evidence, **effect, experiments=design).to_json()
-    oracle.check_against_listing(rng, evidence, answer, verdict_in)
-    return answer["verdict"]
-
-
 def test_answers_agree_with_listing_every_graph():
-    verdicts = Counter(compared(seed, 3) for seed in range(150))
-    assert verdicts["identified"] > 20 and verdicts["open"] > 20 and verdicts["unknown"] < 8
+    verdicts = Counter(oracle.compare_with_listing(Random(seed), 3) for seed in range(100))
+    assert verdicts["identified"] > 20 and verdicts["open"] > 20 and verdicts["unknown"] < 5
 
 
 def test_the_circuit_of_the_adjustment_criterion():

@@ -8,6 +8,7 @@ from math import prod
 
 import networkx as nx
 
+import causalsat
 from oracles import mixed
 
 
@@ -208,11 +209,20 @@ def random_evidence(rng, size):
     return evidence, edges
 
 
-def check_against_listing(rng, evidence, answer, verdict_in):
-    """The answer from evidence agrees with a list of all graphs that fit. `verdict_in` judges one of them."""
+def compare_with_listing(rng, size):
+    """The verdict on random evidence, which must agree with the verdicts on a list of all graphs that fit."""
+    evidence, truth = random_evidence(rng, size)
     names = evidence["variables"]
+    effect = random_effect(rng, names, truth)
+    design = random_experiments(rng, names, hiding=False) if rng.random() < 0.2 else None
+
+    def verdict_in(edges):
+        return causalsat.identify(document_of(names, edges), **effect, experiments=design).verdict
+
+    answer = causalsat.identify(evidence, **effect, experiments=design).to_json()
     fitting = [edges for edges in acyclic_graphs(tuple(names)) if mixed.fits(edges, evidence)]
-    maximal = [edges for edges in fitting if not any(edges < other for other in fitting)]
+    members, possible = set(fitting), mixed.all_edges(names)
+    maximal = [edges for edges in fitting if not any(edges | {e} in members for e in possible if e not in edges)]
     shown = [edges_in(case["graph"]) for case in answer["graphs"]]
     assert set(shown) <= set(fitting) and bool(fitting) == (answer["verdict"] != "inconsistent")
     if answer["verdict"] == "identified":
@@ -225,4 +235,5 @@ def check_against_listing(rng, evidence, answer, verdict_in):
     elif answer["verdict"] == "open":
         check_rivals(answer, *shown)
     elif answer["verdict"] == "unknown":
-        assert all(verdict_in(edges) != "not-identified" for edges in maximal) or len(answer["experiments"]) > 1
+        assert all(verdict_in(edges) == "identified" for edges in maximal)
+    return answer["verdict"]

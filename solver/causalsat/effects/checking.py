@@ -10,7 +10,7 @@ from causalsat.core.names import fresh_names
 from causalsat.effects.adjustment import adjustment_formula, criterion_applies, is_adjustment_set
 from causalsat.effects.derivation import Derivation
 from causalsat.effects.discrete import DiscreteModel, Mechanism, Row
-from causalsat.effects.formulas import Formula, variables_in
+from causalsat.effects.formulas import Formula, probabilities_in, variables_in
 from causalsat.effects.graphs import ancestors
 from causalsat.effects.inference import Difference, Inference, difference, require_small
 from causalsat.effects.question import Question
@@ -74,13 +74,16 @@ def failure_in(model: DiscreteModel, question: Question, formula: Formula, tick:
 
 
 def _known_formulas(derivation: Derivation, question: Question, like: Formula) -> Iterator[Formula | None]:
-    """Formulas for the effect, first those on the same variables as this one."""
+    """Formulas for the effect, first those on the same variables and experiments as this one."""
     effect, frame = question.effect, variables_in(like) | question.effect.free
     if is_adjustment_set(derivation.graph, effect, nodes := frame & ~effect.free):
         derivation.steps.append(Adjustment(effect, nodes))
         yield adjustment_formula(effect, nodes)
-    yield derivation.by_districts(effect, question.experiments, frame)
-    yield derivation.formula(effect, question.experiments)
+    targets = {p.do for p in probabilities_in(like)}
+    used = tuple(experiment for experiment in reversed(question.experiments) if experiment.intervened in targets)
+    for experiments in filter(None, dict.fromkeys([used, question.experiments])):
+        yield derivation.by_districts(effect, experiments, frame)
+        yield derivation.formula(effect, experiments)
 
 
 def proof_of(formula: Formula, graph: Adjacency, question: Question, tick: Tick) -> list[Step] | None:

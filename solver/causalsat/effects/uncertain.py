@@ -4,7 +4,7 @@ A formula derived in one graph holds wherever its steps do, so the solver is ask
 an obstacle rules out every graph that has it. Neither search lists the graphs.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -135,7 +135,7 @@ class _Graphs:
                     return other, rivals
         return None
 
-    def adjustment_set(self, graphs: Iterable[Adjacency]) -> int | None:
+    def adjustment_set(self, graphs: Collection[Adjacency]) -> int | None:
         """A set that is valid in all, and from which no node can be dropped, if one is made of these graphs' own."""
         effect = self.question.effect
 
@@ -150,57 +150,65 @@ class _Graphs:
                         return bitset_of(minimal_subset(members(nodes), is_valid))
         return None
 
-    def _formula_in(self, *graphs: Adjacency) -> Formula | None:
-        """That of the graph with the edges of them all, which holds in each."""
-        joined = Adjacency.of(self.size, (edge for graph in graphs for edge in graph.edges()))
-        derivation = Derivation(joined, self.budget.check)
-        return derivation.formula(self.question.effect, self.question.experiments) if joined.is_acyclic() else None
+    def _candidates(self, graph: Adjacency) -> dict[Formula, Adjacency]:
+        """Its formulas, from all the data and from each experiment alone, each with the graph."""
+        if not graph.is_acyclic():
+            return {}
+        derivation, experiments = Derivation(graph, self.budget.check), self.question.experiments
+        found = (
+            derivation.formula(self.question.effect, data) for data in dict.fromkeys([experiments, *zip(experiments)])
+        )
+        return {formula: graph for formula in found if formula is not None}
 
-    def common_formula(self, candidates: dict[Formula, Adjacency]) -> Formula | None:
-        """One of these formulas, each with its graph, or one that their failures suggest, if it holds in all."""
+    def common_formula(self, graphs: Iterable[Adjacency]) -> Formula | None:
+        """A formula that holds in all. It is sought in these graphs, in those where it fails, and in their unions."""
+        candidates = {formula: graph for graph in graphs for formula in self._candidates(graph)}
         tried = set[Formula]()
         while len(tried) < MOST_CANDIDATES and (untried := [formula for formula in candidates if formula not in tried]):
             tried.add(formula := min(untried, key=terms_in))
             if not (failing := next(self.unproved(formula), None)):
                 return formula
-            if (found := self._formula_in(candidates[formula], failing)) is not None:
-                candidates.setdefault(found, Adjacency.of(self.size, [*candidates[formula].edges(), *failing.edges()]))
-            if (found := self._formula_in(failing)) is not None:
-                candidates.setdefault(found, failing)
+            joined = Adjacency.of(self.size, [*candidates[formula].edges(), *failing.edges()])
+            candidates = self._candidates(joined) | self._candidates(failing) | candidates
         return None
 
 
-def _verdicts(graphs: _Graphs, answer: EvidenceIdentification) -> Iterator[EvidenceIdentification]:
+def _without_formula(
+    graphs: _Graphs, answer: EvidenceIdentification, graph: Adjacency, identifying: Adjacency | None
+) -> Iterator[EvidenceIdentification]:
+    """The answer if one graph has no formula. Another that has one may be known."""
+    yield replace(answer, cases=(bad := graphs.case(graph),))
+    if bad.verdict == "not-identified":
+        if not (other := identifying or graphs.without_hedge()):
+            yield replace(answer, verdict="not-identified", cases=(bad,))
+        elif (good := graphs.case(other)).verdict == "identified":
+            yield replace(answer, verdict="open", cases=(good, bad))
+
+
+def _with_formulas(
+    graphs: _Graphs, answer: EvidenceIdentification, kinds: dict[Formula, Adjacency]
+) -> Iterator[EvidenceIdentification]:
+    """The answer if one of these formulas holds in each graph."""
+    yield replace(answer, cases=tuple(map(graphs.case, islice(kinds.values(), 2))))
+    names, effect = answer.question.names, answer.question.effect
+    nodes = graphs.adjustment_set(kinds.values())
+    common = next(iter(kinds)) if len(kinds) == 1 else graphs.common_formula(kinds.values())
+    adjusted = None if nodes is None else adjustment_formula(effect, nodes)
+    if formulas := [formula for formula in (common, adjusted) if formula is not None]:
+        adjustment = None if nodes is None else names_in(nodes, names)
+        yield replace(answer, verdict="identified", estimand=min(formulas, key=terms_in), adjustment=adjustment)
+
+
+def _verdicts(graphs: _Graphs, answer: EvidenceIdentification) -> Iterable[EvidenceIdentification]:
     """The answer, each time that more is known."""
-    formulas: dict[Formula, Adjacency] = {}
-    disagreeing: tuple[Adjacency, Adjacency, Rivals] | None = None
+    kinds: dict[Formula, Adjacency] = {}
     for graph, formula in graphs.kinds():
         if formula is None:
-            yield replace(answer, cases=(bad := graphs.case(graph),))
-            if bad.verdict == "not-identified":
-                if not (other := next(iter(formulas.values()), None) or graphs.without_hedge()):
-                    yield replace(answer, verdict="not-identified", cases=(bad,))
-                elif (good := graphs.case(other)).verdict == "identified":
-                    yield replace(answer, verdict="open", cases=(good, bad))
-            return
-        formulas.setdefault(formula, graph)
+            return _without_formula(graphs, answer, graph, next(iter(kinds.values()), None))
         if found := graphs.rival_of(graph):
-            disagreeing = graph, *found
-            break
-    if disagreeing:
-        cases = tuple(map(graphs.case, disagreeing[:2]))
-        yield replace(answer, verdict="open", cases=cases, rivals=disagreeing[2])
-    elif not formulas:
-        yield replace(answer, verdict="inconsistent")
-    else:
-        yield replace(answer, cases=tuple(map(graphs.case, islice(formulas.values(), 2))))
-        nodes = graphs.adjustment_set(list(formulas.values()))
-        common = next(iter(formulas)) if len(formulas) == 1 else graphs.common_formula(formulas)
-        adjusted = None if nodes is None else adjustment_formula(answer.question.effect, nodes)
-        if found_formulas := [formula for formula in (common, adjusted) if formula is not None]:
-            adjustment = None if nodes is None else names_in(nodes, answer.question.names)
-            estimand = min(found_formulas, key=terms_in)
-            yield replace(answer, verdict="identified", estimand=estimand, adjustment=adjustment)
+            return [replace(answer, verdict="open", cases=(graphs.case(graph), graphs.case(found[0])), rivals=found[1])]
+        kinds.setdefault(formula, graph)
+    return _with_formulas(graphs, answer, kinds) if kinds else [replace(answer, verdict="inconsistent")]
 
 
 def _checked(graphs: _Graphs, check: FormulaCheck) -> tuple[FormulaCheck, Adjacency | None]:

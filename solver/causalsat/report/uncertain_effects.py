@@ -69,6 +69,9 @@ def evidence_lines(answer: EvidenceIdentification) -> Iterator[Block]:
     if answer.verdict == "identified":
         yield from estimand_lines(answer, answer.adjustment, "No adjustment set was found that is valid in all.")
     yield from cut_short(answer.stopped)
+    is_passive = answer.question.targets == [0]
+    if answer.verdict != "identified" and is_passive and any(e.intervened for e in answer.evidence.experiments):
+        yield "The experiments only narrowed the graphs. To use their distributions too, name them with --experiments."
     if answer.counterexample:
         yield from section("A graph that fits, in which the formula is wrong", [_edges(answer.counterexample)])
     yield from failure_lines(answer)
