@@ -15,13 +15,14 @@ from oracles.brute import subsets
 
 # Each program prints a verdict and a time for each problem. The graph is built before the clock starts.
 LOOP = """
-import json, sys, time
+import contextlib, json, sys, time
 sys.setrecursionlimit(100_000)
 results = []
 for names, edges, confounded, effect in json.load(open(sys.argv[1])):
     graph = build(names, list(map(tuple, edges)), list(map(tuple, confounded)))
     start = time.perf_counter()
-    results.append((answer(graph, **effect) is not None, time.perf_counter() - start))
+    with contextlib.redirect_stdout(None):
+        results.append((answer(graph, **effect) is not None, time.perf_counter() - start))
 print(json.dumps(results))
 """
 OURS = """

@@ -104,8 +104,10 @@ def convert(
     is_evidence = isinstance(value, Document) and any(value.kind in family.evidence for family in FAMILIES)
     reserve_output(out, "the converted file", EVIDENCE if is_evidence else MODEL)
     if to in FORMATS or not numbers:
-        value = as_diagram(value)
-        value = value if numbers else value.without_numbers()
+        diagram = as_diagram(value)
+        if numbers and isinstance(value, Document) and diagram.has_unread_numbers:
+            raise InputError(f"a graph file cannot hold the numbers of a {value.kind}; --no-numbers leaves them out")
+        value = diagram if numbers else diagram.without_numbers()
         if to in FORMATS:
             return _saved(to, write_diagram(value, to, convention).encode(), out)
     with in_file(name_of(source) if isinstance(source, str | os.PathLike) else "the graph"):

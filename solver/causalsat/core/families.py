@@ -58,6 +58,7 @@ FAMILIES = [
     Family(
         "causalsat.effects",
         models={"discrete-model": "causalsat.formats.discrete"},
+        verbs="causalsat.api.families.effects",
         reports={
             "Identification": "causalsat.report.effects",
             "EvidenceIdentification": "causalsat.report.uncertain_effects",

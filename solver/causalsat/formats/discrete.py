@@ -40,7 +40,11 @@ def write_model(model: DiscreteModel) -> Json:
 @as_diagram.register
 def _(model: DiscreteModel) -> Diagram:
     edges = ((parent, name) for name, (parents, _) in model.variables.items() for parent in parents)
-    return Diagram(dict.fromkeys(model.hidden, True) | dict.fromkeys(model.variables, False), dict.fromkeys(edges))
+    return Diagram(
+        dict.fromkeys(model.hidden, True) | dict.fromkeys(model.variables, False),
+        dict.fromkeys(edges),
+        has_unread_numbers=True,
+    )
 
 
 READERS["discrete-model"] = read_model

@@ -37,7 +37,7 @@ _SPELLINGS = {
     r"\\(?:mathrm|textrm|text|mathit|operatorname|mathbb)\{((?:\\.|\{.\}|[^{}])*)\}": r"\1",
     r"\\(?:left|right|[bB]igg?[lr]?|cdot|times)\b|\\[,;:! ]|[$·\N{MULTIPLICATION SIGN}]": " ",
     r"\\mid\b|\\vert\b|\N{DIVIDES}": "|",
-    r"\^\{?\\prime\}?|[\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]": "'",
+    r"\^\{\\prime\}|\^\\prime|[\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]": "'",
     r"(?<!sum)(?<![Σ∑])_\{(\w+)\}": r"_\1",
     r"\\([_#%&])|\{([-'])\}": r"\1\2",
 }
