@@ -5,17 +5,17 @@ the integers and cannot be interrupted, so Buchberger's algorithm is here, with 
 """
 
 from collections.abc import Iterable, Sequence
-from operator import le, sub
 from typing import NamedTuple
 
 from flint import nmod_mpoly
 
 from causalsat.engine.budget import Budget
-from causalsat_encodings.boolean.bitsets import bitset_of, union
+from causalsat_encodings.boolean.bitsets import bitset_of, is_subset, union
 from causalsat_encodings.boolean.circuit import TooLargeError
 
-Monomial = tuple[int, ...]  # an exponent for each unknown
-OVERHEAD = 20  # the steps that a call costs, beside one for each term that it handles
+Monomial = int  # the bitset of the powers of single unknowns that divide it, so a divisor is a subset
+OVERHEAD = 20  # the steps that a call costs, beside those for the terms that it handles
+UNKNOWNS_PER_STEP = 40
 MAX_TERMS, MAX_MINOR_TERMS = 50_000, 500  # they keep each call of python-flint short
 
 
@@ -28,25 +28,26 @@ class Pair(NamedTuple):
     j: int
 
 
-def _divides(a: Monomial, b: Monomial) -> bool:
-    return all(map(le, a, b))
-
-
-def _multiple(a: Monomial, b: Monomial) -> Monomial:
-    return tuple(map(max, a, b))
-
-
 def _leading(polynomial: nmod_mpoly) -> Monomial:
-    return tuple(map(int, polynomial.monomial(0)))
+    exponents = polynomial.monomial(0)
+    return bitset_of(k * len(exponents) + i for i, exponent in enumerate(exponents) for k in range(exponent))
+
+
+def _s_polynomial(f: nmod_mpoly, g: nmod_mpoly) -> nmod_mpoly:
+    """The least combination of two monic polynomials in which their leading terms cancel."""
+    a, b = (h.context().term(exp_vec=h.monomial(0)) for h in (f, g))
+    common = a.gcd(b)
+    return b / common * f - a / common * g
 
 
 def _unknowns(polynomial: nmod_mpoly) -> int:
     return bitset_of(i for i, degree in enumerate(polynomial.degrees()) if degree > 0)
 
 
-def _spend(steps: int, budget: Budget) -> None:
+def _spend(terms: int, polynomial: nmod_mpoly, budget: Budget) -> None:
+    """Count a call that handles so many terms like those of a polynomial. They grow with the unknowns of its ring."""
     budget.check()
-    budget.spend(steps + OVERHEAD)
+    budget.spend(terms * (1 + polynomial.context().nvars() // UNKNOWNS_PER_STEP) + OVERHEAD)
 
 
 def _require_small(polynomial: nmod_mpoly, most: int) -> None:
@@ -58,7 +59,7 @@ def determinant(rows: Sequence[Sequence[nmod_mpoly]], budget: Budget) -> nmod_mp
     """The determinant of a matrix none of whose leading principal minors is zero, by Bareiss's elimination."""
 
     def minor(entry: nmod_mpoly, left: nmod_mpoly, above: nmod_mpoly) -> nmod_mpoly:
-        _spend(len(pivot) * len(entry) + len(left) * len(above), budget)
+        _spend(len(pivot) * len(entry) + len(left) * len(above), entry, budget)
         _require_small(result := (pivot * entry - left * above) / previous, MAX_MINOR_TERMS)
         return result
 
@@ -78,7 +79,7 @@ def remainder(polynomial: nmod_mpoly, divisors: Sequence[nmod_mpoly], budget: Bu
         for divisor in divisors:
             _require_small(polynomial, MAX_TERMS)
             quotient, polynomial = divmod(polynomial, divisor)
-            _spend(len(polynomial) + len(quotient) * len(divisor), budget)
+            _spend(len(polynomial) + len(quotient) * len(divisor), divisor, budget)
     return polynomial
 
 
@@ -96,13 +97,13 @@ def groebner_basis(
         new, lead = len(found), _leading(polynomial)
         found.append(polynomial := polynomial / polynomial.leading_coefficient())
         leads.append(lead)
-        _spend(OVERHEAD * (len(pairs) + len(basis) ** 2), budget)
+        budget.spend(OVERHEAD * len(pairs) + len(basis) ** 2)
         pairs[:] = [pair for pair in pairs if not _is_chained(pair, lead, leads)] + _new_pairs(new, basis, leads)
         for i, old in list(basis.items()):
-            if _divides(lead, leads[i]):
+            if is_subset(lead, leads[i]):
                 del basis[i]
             else:
-                _spend(len(old) + len(polynomial), budget)
+                _spend(len(old) + len(polynomial), old, budget)
                 found[i] = basis[i] = old % polynomial
         basis[new] = polynomial
 
@@ -110,26 +111,22 @@ def groebner_basis(
         add(equation)
     while pairs:
         pairs.remove(pair := min(pairs))
-        f, g = (
-            found[k] * found[k].context().term(exp_vec=tuple(map(sub, pair.multiple, leads[k])))
-            for k in (pair.i, pair.j)
-        )
-        add(f - g)
+        add(_s_polynomial(found[pair.i], found[pair.j]))
     return list(basis.values())
 
 
 def _is_chained(pair: Pair, lead: Monomial, leads: Sequence[Monomial]) -> bool:
     """Whether a new polynomial with this leading monomial makes the pair needless, by its own pairs with the two."""
-    return _divides(lead, pair.multiple) and all(_multiple(lead, leads[k]) != pair.multiple for k in (pair.i, pair.j))
+    return is_subset(lead, pair.multiple) and all(lead | leads[k] != pair.multiple for k in (pair.i, pair.j))
 
 
 def _new_pairs(new: int, others: Iterable[int], leads: Sequence[Monomial]) -> list[Pair]:
     """The pairs that a new polynomial needs: one for each minimal multiple, unless that is one of coprime monomials."""
-    pairs = [Pair(sum(multiple := _multiple(leads[i], leads[new])), multiple, i, new) for i in others]
-    coprime = {pair.multiple for pair in pairs if pair.degree == sum(leads[pair.i]) + sum(leads[new])}
+    pairs = [Pair((multiple := leads[i] | leads[new]).bit_count(), multiple, i, new) for i in others]
+    coprime = {pair.multiple for pair in pairs if not leads[pair.i] & leads[new]}
     minimal: list[Pair] = []
     for pair in sorted(pairs):
-        if not any(_divides(other.multiple, pair.multiple) for other in minimal):
+        if not any(is_subset(other.multiple, pair.multiple) for other in minimal):
             minimal.append(pair)
     return [pair for pair in minimal if pair.multiple not in coprime]
 
