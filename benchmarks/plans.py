@@ -5,7 +5,7 @@ from collections import Counter
 
 from benchmarks.harness import ROOT, header, row
 
-CASES = (3, 9, 300), (4, 9, 100)  # variables, edges that are not forbidden, problems
+CASES = (3, 9, 300), (4, 7, 50)  # variables, edges that are not forbidden, problems
 
 
 def run(bench):

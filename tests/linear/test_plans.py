@@ -38,7 +38,8 @@ def test_the_rules_hold_where_numbers_cancel():
         return [spread[:, names.index(y), names.index(x)].round(6) for x in intervened for y in observed]
 
     for x, y in permutations(names, 2):
-        limits = {"max_intervened": rng.choice([1, 2]), "costs": {"intervene": {v: rng.randrange(3) for v in names}}}
+        limits = {key: rng.choice([1, 2]) for key in ("max_intervened", "max_observed")}
+        limits["costs"] = {"intervene": {v: rng.randrange(3) for v in names}}
         for key, value in ("edge", b[:, names.index(y), names.index(x)]), ("effect", *effects(x, y)):
             found = causalsat.plan(blank(names, plan=limits), values=True, **{key: (x, y)}).to_json()
             seen = set(zip(value, *(t for e in found["experiments"] for t in effects(e["intervened"], e["observed"]))))
@@ -64,6 +65,15 @@ def test_the_pair_condition_leaves_confounding_open():
     plan = causalsat.plan(evidence).to_json()
     assert plan["experiments"] == [{"intervened": [], "observed": ["x", "y"]}]
     assert plan["determines"] == [{"from": "x", "to": "y", "type": "confounded", "status": "open"}]
+
+
+def test_experiments_that_each_hide_something_are_combined():
+    model = mixed.random_model(random.Random(0), 3)
+    design = blank(model.variables)
+    plan = causalsat.plan(design, max_intervened=1, max_observed=2)
+    design["experiments"] = plan.to_json()["experiments"]
+    assert (plan.verdict, plan.optimal) == ("planned", True)
+    assert all(edge.determined for edge in causalsat.solve(causalsat.observe(model, experiments=design)).edges)
 
 
 def test_a_settled_target_needs_nothing_unless_its_value_is_wanted():

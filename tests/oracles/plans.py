@@ -38,7 +38,7 @@ def random_problem(rng, size, free=9):
     prices = {x: rng.choice([0, 1, 1, 3]) for x in names}
     document["plan"] = {
         "intervene": [rng.sample(names, rng.randrange(1, size + 1)) for _ in range(2)],
-        "max_observed": rng.choice([2, size, size]),
+        **rng.choice([{}, {}, {"max_observed": 1}, {"max_observed": 2}]),
         "costs": {"experiment": rng.choice([0, 1, 2, 2]), "intervene": prices, "observe": rng.choice([0, 0, 1])},
     }
     totals = [("total", *pair) for pair in permutations(names, 2)]
@@ -77,6 +77,7 @@ def has(graph, feature):
 def by_equations(possible, present, plan, feature):
     """The rules of docs/plans.md, where no coefficient is known."""
 
+    @cache
     def parents(y):
         return {u for kind, u, v in possible if kind == "directed" and v == y}
 
@@ -87,6 +88,7 @@ def by_equations(possible, present, plan, feature):
         errors = {y}.union(*(edge[1:] for edge in possible if edge[0] == "confounded" and y in edge)) - j
         return parents(y) <= j | u and not any(parents(y) & below(possible, v, j) for v in errors)
 
+    @cache
     def is_isolated(x, y):
         return any(
             (x in j and moves_only(x, j, x, y))
@@ -99,8 +101,20 @@ def by_equations(possible, present, plan, feature):
             if y in u
         )
 
+    def way(x, y):
+        return {v for v in below(possible, x) - {x} if y in below(possible, v, frozenset([x]))}
+
+    def shows_total(x, y):
+        return any(x in j and y in u and not j & way(x, y) for j, u in plan)
+
+    def shows_passive(*pair):
+        return any({*pair} <= u.difference(*(below(possible, t) for t in j)) for j, u in plan)
+
+    @cache
     def is_traced(x, y):
-        return any(x in j and y in u and all(parents(y) & below(possible, t, j) <= j | u for t in j) for j, u in plan)
+        return any(
+            x in j and y in u and all(parents(y) & below(possible, t, j) <= j | u for t in j) for j, u in plan
+        ) or all(shows_total(x, v) for v in {y, *parents(y)} & below(possible, x) - {x})
 
     def is_fixed(x, y):
         return is_isolated(x, y) or all(is_isolated(p, y) or is_traced(p, y) for p in parents(y))
@@ -112,11 +126,11 @@ def by_equations(possible, present, plan, feature):
         return any(
             {x, y} <= u and all(p in j or (p in u and is_fixed(p, v)) for v in (x, y) for p in parents(v))
             for j, u in plan
+        ) or (
+            all(is_fixed(p, v) for v in (x, y) for p in parents(v))
+            and all(shows_passive(p, q) for p in {x, *parents(x)} for q in {y, *parents(y)})
         )
-    way = {v for v in below(possible, x) - {x} if y in below(possible, v, frozenset([x]))}
-    return any(x in j and y in u and not j & way for j, u in plan) or all(
-        is_fixed(p, v) for v in way for p in parents(v) & {x, *way}
-    )
+    return shows_total(x, y) or all(is_fixed(p, v) for v in way(x, y) for p in parents(v) & {x, *way(x, y)})
 
 
 def compare(document, target):
@@ -127,7 +141,7 @@ def compare(document, target):
     prices = {
         (j, u): Fraction(costs["experiment"] + sum(map(costs["intervene"].get, j)) + costs["observe"] * len(u))
         for j, u in designs_of(names)
-        if any(j <= set(group) for group in options["intervene"]) and len(u) <= options["max_observed"]
+        if any(j <= set(group) for group in options["intervene"]) and len(u) <= options.get("max_observed", len(names))
     }
     outcomes = {design: [hash(shown(graph, *design)) for graph in graphs] for design in prices}
     values = {feature: [has(graph, feature) for graph in graphs] for feature in features}

@@ -6,25 +6,28 @@ sufficient, and not necessary.
 - One experiment isolates the coefficient of x -> y in any of three ways. It sets x, which can move no other parent of
   y. Or it sets an instrument z, whose edge to x is present, and which can move no other parent of x or of y. Or it
   allows a regression: all parents of y are measured, and none can depend on the error of y.
-- An experiment traces x -> y if it sets x, observes y, and measures every parent of y that can move. The equation of y
-  then holds of the column of x in (I - B)^-1. If each unknown coefficient of y is isolated or traced, all are
-  determined, as weak stability leaves no principal minor of that inverse zero.
+- An experiment shows the total effect of x on y if it sets x, observes y and sets nothing on the way. The coefficients
+  on the way determine it too.
+- x -> y is traced if the responses to x of y and all its parents are seen: in one experiment that sets x, or as total
+  effects. The equation of y then holds of the column of x in (I - B)^-1. If each unknown coefficient of y is isolated
+  or traced, all are determined, as weak stability leaves no principal minor of that inverse zero.
 - The error covariance of x and y is determined by an experiment that observes both, in which each parent of either
-  is set, or is observed and has a determined coefficient.
-- The total effect of x on y is determined by the coefficients on the way, or by an experiment that sets x, observes y
-  and sets nothing on the way.
+  is set, or is observed and has a determined coefficient. It is also determined by both equations and the passive
+  covariances between their variables, each from an experiment that can move neither.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product, starmap
 
 from causalsat.mixed.evidence import Experiment
 from causalsat.mixed.options import Design
 from causalsat.mixed.slots import Slot
-from causalsat_encodings.boolean.bitsets import bitset_of, is_subset, members, reachable, union
+from causalsat_encodings.boolean.bitsets import bitset_of, common_image, is_subset, members, reachable, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, constant, memoized
 from causalsat_encodings.boolean.relations import transitive_closure
-from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Feature
+from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, TOTAL, Adjacency, Feature
 
 
 def shown_by(experiment: Experiment) -> tuple[list[Design], list[Design]]:
@@ -65,9 +68,32 @@ class Equations:
             for f in features
         )
 
+    @cached_property
+    def _totals(self) -> list[int]:
+        """For each variable, those on which some experiment shows its total effect."""
+        shown = [0] * len(self.unknown)
+        for intervened, observed in self.effects:
+            for x in members(intervened):
+                held = self.possible.below(x, 0) & intervened & ~(1 << x)
+                shown[x] |= observed & ~reachable(self.possible.children, held, 1 << x)
+        return shown
+
+    @cached_property
+    def _passive(self) -> list[int]:
+        """For each variable, those with which some experiment shows its passive covariance."""
+        shown = [0] * len(self.unknown)
+        for intervened, observed in self.covariances:
+            for v in members(unmoved := observed & ~reachable(self.possible.children, intervened)):
+                shown[v] |= unmoved
+        return shown
+
     def _undetermined(self) -> list[int]:
         """For each variable, the parents whose coefficients stay unknown."""
-        (children, parents, spouses), left, traced = self.possible, list(self.unknown), [0] * len(self.unknown)
+        (children, parents, spouses), left = self.possible, list(self.unknown)
+        unshown = [self.possible.below(x, 0) & ~shown & ~(1 << x) for x, shown in enumerate(self._totals)]
+        traced = [
+            bitset_of(x for x in members(row) if not unshown[x] & (row | 1 << y)) for y, row in enumerate(parents)
+        ]
         for intervened, observed in self.effects:
             moved = {z: self.possible.below(z, intervened) for z in members(intervened)}
             unseen = union(moved.values()) & ~intervened & ~observed
@@ -92,16 +118,17 @@ class Equations:
             kind, u, v = feature
             if kind == DIRECTED:
                 return not left[v] >> u & 1
-            if kind == CONFOUNDED:
-                return any(
-                    is_subset(1 << u | 1 << v, observed)
-                    and is_subset(parents[u] | parents[v], intervened | observed)
-                    and is_subset(left[u] | left[v], intervened)
-                    for intervened, observed in self.covariances
-                )
-            way = self.on_the_way(feature)
-            return not any(left[w] & (way | 1 << u) for w in members(way)) or any(
-                intervened >> u & observed >> v & 1 and not intervened & way for intervened, observed in self.effects
+            if kind == TOTAL:
+                way = self.on_the_way(feature)
+                return bool(self._totals[u] >> v & 1) or not any(left[w] & (way | 1 << u) for w in members(way))
+            return any(
+                is_subset(1 << u | 1 << v, observed)
+                and is_subset(parents[u] | parents[v], intervened | observed)
+                and is_subset(left[u] | left[v], intervened)
+                for intervened, observed in self.covariances
+            ) or (
+                not left[u] | left[v]
+                and is_subset(parents[v] | 1 << v, common_image(self._passive, parents[u] | 1 << u))
             )
 
         return set(filter(is_determined, features))
@@ -164,11 +191,30 @@ class SymbolicEquations:
         return circuit.any([*by_setting, *by_instrument, self._has_regression(y)])
 
     @memoized
-    def traced(self, x: int, y: int) -> int:
+    def shows_total(self, x: int, y: int) -> int:
+        way = list(members(self._equations.on_the_way(Feature(TOTAL, x, y))))
         return self._circuit.any(
-            self._circuit.all([pair, *(-self._moves_unseen(slot, v) for v in members(self._parents[y]))])
+            self._circuit.all([pair, *(-slot.intervened[w] for w in way)]) for slot, pair in self._satisfying(x, y)
+        )
+
+    @memoized
+    def shows_passive(self, x: int, y: int) -> int:
+        possible = self._equations.possible
+        above = list(members(possible.above(x, 0) | possible.above(y, 0)))
+        return self._circuit.any(
+            self._circuit.all([slot.observed[x], slot.observed[y], *(-slot.intervened[v] for v in above)])
+            for slot in self._covariances
+        )
+
+    @memoized
+    def traced(self, x: int, y: int) -> int:
+        circuit, parents = self._circuit, self._parents[y]
+        at_once = (
+            circuit.all([pair, *(-self._moves_unseen(slot, v) for v in members(parents))])
             for slot, pair in self._satisfying(x, y)
         )
+        moved = (parents | 1 << y) & self._equations.possible.below(x, 0) & ~(1 << x)
+        return circuit.any([*at_once, circuit.all(self.shows_total(x, v) for v in members(moved))])
 
     @memoized
     def _coefficient(self, x: int, y: int) -> int:
@@ -191,10 +237,11 @@ class SymbolicEquations:
         circuit, (kind, u, v) = self._circuit, feature
         if kind == DIRECTED:
             return self._coefficient(u, v)
-        if kind == CONFOUNDED:
-            return circuit.any(
-                circuit.both(self._shows_error(slot, u), self._shows_error(slot, v)) for slot in self._covariances
-            )
-        way = list(members(self._equations.on_the_way(feature)))
-        seen = (circuit.all([pair, *(-slot.intervened[w] for w in way)]) for slot, pair in self._satisfying(u, v))
-        return circuit.any([*seen, circuit.all(self._coefficient(x, y) for y in way for x in (u, *way))])
+        if kind == TOTAL:
+            way = list(members(self._equations.on_the_way(feature)))
+            by_coefficients = circuit.all(self._coefficient(x, y) for y in way for x in (u, *way))
+            return circuit.either(self.shows_total(u, v), by_coefficients)
+        at_once = (circuit.both(self._shows_error(slot, u), self._shows_error(slot, v)) for slot in self._covariances)
+        coefficients = (self._coefficient(x, y) for y in (u, v) for x in self._nodes)
+        passive = starmap(self.shows_passive, product(*(members(self._parents[y] | 1 << y) for y in (u, v))))
+        return circuit.any([*at_once, circuit.all([*coefficients, *passive])])

@@ -5,17 +5,19 @@ a plan that is known to work. It then asks for the cheapest plan that tells apar
 that this plan leaves, until there are none.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import permutations
-from math import ceil, inf
+from itertools import combinations_with_replacement, starmap
+from math import inf
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
 from causalsat.engine.search import Search
 from causalsat.linear.determining import Equations, SymbolicEquations
 from causalsat.mixed.options import Design, Options
+from causalsat.mixed.planning import Pair, one_at_a_time
 from causalsat.mixed.rivals import Rivals, RivalSpace, told_apart
 from causalsat.mixed.slots import Slots, count_gates
 from causalsat_encodings.boolean.bitsets import members, union
@@ -27,6 +29,21 @@ EFFORT = 10_000_000
 
 def _differences(rivals: Rivals, features: Iterable[Feature]) -> list[Feature]:
     return [feature for feature in features if rivals[0].has(feature) != rivals[1].has(feature)]
+
+
+def _observed_together(pairs: Iterable[Pair], options: Options) -> Iterator[Design]:
+    """Passive experiments, each widened greedily, that observe together every pair that may be."""
+    apart: dict[int, int] = defaultdict(int)
+    for x, y in pairs:
+        if x != y and options.allows(0, 1 << x | 1 << y):
+            apart[x], apart[y] = apart[x] | 1 << y, apart[y] | 1 << x
+    for x in apart:
+        while apart[x]:
+            observed = 1 << x
+            while wider := [v for v in apart if not observed >> v & 1 and options.allows(0, observed | 1 << v)]:
+                observed |= 1 << max(wider, key=lambda v: (apart[v] & observed).bit_count())
+            apart.update({v: apart[v] & ~observed for v in members(observed)})
+            yield 0, observed
 
 
 class Planner:
@@ -49,6 +66,8 @@ class Planner:
         self._rivals, self._by_independences = cache(rival_space), by_independences
         self._options, self._budget = options, budget
         self._size, self._rows = len(equations.unknown), list(members(equations.rows(features)))
+        self._causes = union(equations.unknown[y] for y in self._rows)
+        self._measured = union(equations.possible.parents[y] | 1 << y for y in self._rows)
         self._met: list[Rivals] = []
         self._is_saturated = False
         self.beyond_reach: list[Feature] = []
@@ -71,19 +90,29 @@ class Planner:
         """The features whose values the plan does not determine."""
         return sorted(set(features) - self._equations.after(plan).determined(features))
 
+    def _total_pairs(self) -> list[Pair]:
+        """The pairs whose total effects may help to trace a coefficient."""
+        below = self._equations.possible.below
+        return [(x, y) for x in members(self._causes) for y in members(self._measured & below(x, 0)) if x != y]
+
+    def _passive_pairs(self) -> list[Pair]:
+        """The pairs whose passive covariances may help to determine an error covariance."""
+        is_wanted = any(feature.type == CONFOUNDED for feature in self._features)
+        return list(combinations_with_replacement(members(self._measured), 2)) if is_wanted else []
+
     def _ready_plans(self) -> Iterator[list[Design]]:
         """The allowed part of three plans: set all parents of each variable, halves of them, or one at a time."""
-        rows, parents = self._rows, self._equations.possible.parents
-        measured = union(parents[y] | 1 << y for y in rows)
-        causes = union(self._equations.unknown[y] for y in rows)
-        passive = [(0, measured)] * any(feature.type == CONFOUNDED for feature in self._features)
+        rows, causes, measured, parents = self._rows, self._causes, self._measured, self._equations.possible.parents
+        passive = list(_observed_together(self._passive_pairs(), self._options))
         totals = [(1 << u, 1 << v) for kind, u, v in self._features if kind == TOTAL]
         digits = [sum(1 << v for v in range(self._size) if v >> k & 1) for k in range((self._size - 1).bit_length())]
         halves = [causes & half for digit in digits for half in (digit, ~digit)]
         plans = (
             totals or [(parents[y], 1 << y) for y in rows if self._equations.unknown[y]],
             [(half, measured & ~half) for half in halves if half],
-            [(1 << x, measured & ~(1 << x)) for x in members(causes)],
+            one_at_a_time(
+                [(x, y) for x, y in self._total_pairs() if self._options.allows(1 << x, 1 << y)], self._options
+            ),
         )
         return ([design for design in passive + plan if self._options.allows(*design)] for plan in plans)
 
@@ -93,11 +122,13 @@ class Planner:
         return space, Search(space), SymbolicEquations(space.circuit, self._equations.after(done), space.slots)
 
     def _saturate(self) -> None:
-        """Add experiments until the plan determines all that any plan does: first coefficients, and then the rest."""
+        """Add experiments until the plan determines all that any does: first the rules' steps, then the rest."""
         edges = [(x, y) for y in self._rows for x in members(self._equations.unknown[y])]
 
         def steps(rules: SymbolicEquations) -> Iterator[int]:
-            return (rule(*edge) for edge in edges for rule in (rules.isolated, rules.traced))
+            yield from starmap(rules.shows_total, self._total_pairs())
+            yield from starmap(rules.shows_passive, self._passive_pairs())
+            yield from (rule(*edge) for edge in edges for rule in (rules.isolated, rules.traced))
 
         for goals in steps, lambda rules: map(rules.determined, self._features):
             if len(self.settled) < len(self._features):
@@ -167,16 +198,13 @@ class Planner:
     def _slots_needed(self) -> int:
         """A number of experiments that is enough for the cheapest plan that meets all demands so far, if it is cheaper.
 
-        Each coefficient, each other feature and each pair of rivals needs at most one.
+        Each coefficient, pair of variables, other feature and pair of rivals needs at most one.
         """
         demands = sum(self._equations.unknown[y].bit_count() for y in self._rows) + len(self._met)
         demands += sum(feature.type != DIRECTED for feature in self.settled)
-        price = min(
-            self._options.cost(*design)
-            for x, y in permutations(range(self._size), 2)
-            for design in ((1 << x, 1 << y), (0, 1 << x | 1 << y))
-        )
-        return min(demands, ceil(self._options.total(self.best) / price) - 1) if price else demands
+        demands += len(self._total_pairs()) + len(self._passive_pairs())
+        most = self._options.most_experiments(self._size, self._options.total(self.best))
+        return demands if most is None else min(demands, most)
 
     def _cheapen(self) -> None:
         """Find the cheapest plan, and so raise `least` to its cost."""

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import permutations
+from math import ceil
 
 Design = tuple[int, int]  # intervened, observed
 
@@ -40,3 +42,20 @@ class Options:
 
     def total(self, plan: Iterable[Design]) -> Fraction:
         return sum((self.cost(*design) for design in plan), Fraction(0))
+
+    def most_experiments(self, size: int, cost: Fraction) -> int | None:
+        """How many experiments a plan needs at most if it costs less than this. None if too many may be free.
+
+        An experiment is of use only if it measures two variables. Of free passive ones, the widest are enough.
+        """
+        pairs = list(permutations(range(size), 2))
+        active, passive = (
+            min((self.cost(*design) for design in smallest if self.allows(*design)), default=cost)
+            for smallest in ([(1 << x, 1 << y) for x, y in pairs], [(0, 1 << x | 1 << y) for x, y in pairs])
+        )
+        if passive:
+            return ceil(cost / min(active, passive)) - 1 if active else None
+        if not active or self.max_observed:
+            return None
+        price = min([active, *(price for _, price in self.observing if price)])
+        return ceil(cost / price) - 1 + len(self.observe or [None])

@@ -78,7 +78,8 @@ def missing_pairs(evidence: Experiments) -> list[Pair]:
     return _unmet(permutations(range(len(evidence.variables)), 2), designs)
 
 
-def _one_at_a_time(pairs: list[Pair], options: Options) -> list[Design]:
+def one_at_a_time(pairs: list[Pair], options: Options) -> list[Design]:
+    """A plan for sorted pairs that are each allowed, which intervenes on one variable at a time."""
     designs: list[Design] = []
     for x, y in pairs:
         if designs and designs[-1][0] == 1 << x and options.allows(1 << x, designs[-1][1] | 1 << y):
@@ -147,7 +148,7 @@ def _alike(u: int, v: int, pairs: list[Pair], options: Options) -> bool:
 def plan(evidence: Experiments, budget: Budget) -> Plan:
     options, size, cost = evidence.options, len(evidence.variables), evidence.options.total
     pairs = [(x, y) for x, y in missing_pairs(evidence) if options.allows(1 << x, 1 << y)]
-    best, optimal = _one_at_a_time(pairs, options), not pairs
+    best, optimal = one_at_a_time(pairs, options), not pairs
     with budget.guard(), budget.effort(EFFORT if budget.timeout is None else float("inf")):
         best = min(
             best,
