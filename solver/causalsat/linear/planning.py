@@ -78,6 +78,13 @@ class SettlingPlan(Plan):
         return self.goal.target and self.standing.findings[self.goal.target]
 
     @property
+    def within_budget(self) -> bool | None:
+        """Whether some plan keeps to the budget. Where there is no plan, running nothing does not count as one."""
+        if self.budget is None or self.verdict in ("inconsistent", "unknown"):
+            return None
+        return self.verdict != "beyond-reach" and super().within_budget
+
+    @property
     def verdict(self) -> str:
         """One of `inconsistent`, `settled`, `planned`, `partial`, `unknown`, `beyond-reach` and `implied`."""
         if self.standing.is_inconsistent:
@@ -144,9 +151,8 @@ def plan(evidence: Experiments, goal: Goal, standing: Standing, budget: Budget) 
         and not (wanted[0].type == TOTAL and (evidence.is_algebraic or standing.estimated))
         and (not standing.estimated or obeys(present, evidence))
     )
-    settled = {
-        f: finding.status == "present" for f, finding in findings.items() if finding.status in ("present", "absent")
-    }
+    # Edges only: an estimate may call a small total effect absent though it has a path, and then no graph would fit.
+    settled = {edge: present.has(edge) for edge in possible_edges(size) if present.has(edge) == possible.has(edge)}
     trusted = replace(evidence, experiments=()) if standing.estimated else evidence
     rival_space = partial(RivalSpace, trusted, settled, budget)
     planner = Planner(features, equations, rival_space, by_independences, options, budget)
