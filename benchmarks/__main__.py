@@ -13,7 +13,18 @@ from pathlib import Path
 from benchmarks.harness import ROOT, Bench
 
 SUITES = ["startup", "verbs", "measurement", "dags", "proofs", "structure", "coefficients", "nearest", "tables"]
-SUITES += ["theorems", "effects", "estimates", "factors", "real_data", "scaling", "workers", "recovery", "census"]
+SUITES += [
+    "theorems",
+    "plans",
+    "effects",
+    "estimates",
+    "factors",
+    "real_data",
+    "scaling",
+    "workers",
+    "recovery",
+    "census",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")

@@ -17,3 +17,11 @@ def run(bench):
         answers = [plans.compare(*plans.random_problem(bench.rng, size, free)) for _ in range(count)]
         verdicts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(a.verdict for a in answers).most_common())
         row(size, len(answers), verdicts, sum(len(a.settles) > len(a.determines) for a in answers))
+
+    print()
+    header(
+        "variables", "situations in which the rules are sound", "numbers that they determine", "that the Jacobian does"
+    )
+    for size in 3, 4, 5, 6:
+        counts = [plans.compare_rules(bench.rng, size) for _ in range(1000)]
+        row(size, len(counts), *map(sum, zip(*counts)))

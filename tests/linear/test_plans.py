@@ -25,6 +25,12 @@ def test_a_plan_settles_all_that_any_does_at_the_least_cost(seed):
     plans.compare(*plans.random_problem(random.Random(seed), 3, free=7))
 
 
+@pytest.mark.parametrize("size", [3, 4, 5])
+def test_the_rules_determine_only_what_the_jacobian_does(size):
+    by_rules, by_rank = np.sum([plans.compare_rules(random.Random(seed), size) for seed in range(25)], axis=0)
+    assert by_rules > by_rank / 3
+
+
 def test_the_rules_hold_where_numbers_cancel():
     """Of all weakly stable models with small whole coefficients, those that agree on a plan agree on what it fixes."""
     names, rng, pairs = "abc", random.Random(0), list(permutations(range(3), 2))
@@ -106,6 +112,11 @@ def test_a_budget(budget, within):
     assert str(plan).startswith("Over budget") == (within is False)
 
 
+def test_no_plan_is_not_within_the_budget():
+    plan = causalsat.plan(blank("xyz", plan={"intervene": ["z"]}), edge=("x", "y"), budget=3)
+    assert (plan.verdict, plan.within_budget) == ("beyond-reach", False)
+
+
 @pytest.mark.parametrize("effort", [0, 3_000, 100_000])
 def test_a_search_cut_short_gives_a_plan_that_works_and_claims_no_more(effort, monkeypatch):
     monkeypatch.setattr(planner, "EFFORT", effort)
@@ -135,6 +146,19 @@ def test_an_intervention_counts_only_if_it_worked(works, tmp_path):
     assert (plan.verdict, plan.to_json()["estimated"]) == ("settled" if works else "planned", True)
     assert "an estimate, not a proof" in str(plan)
     assert (("x", "y") in causalsat.plan(path, pairs=True).missing) != works
+
+
+def test_a_total_effect_too_small_to_see_settles_no_other_edge(tmp_path):
+    rng, experiments = np.random.default_rng(0), []
+    for intervened in "", "x", "y":
+        w, x, y, z = rng.normal(size=(4, 2000))
+        x = x + (2 if intervened == "x" else w)
+        y = y + (2 if intervened == "y" else x / 10)
+        pd.DataFrame({"w": w, "x": x, "y": y, "z": z + y / 10}).to_csv(tmp_path / f"do{intervened}.csv", index=False)
+        experiments.append({"intervened": list(intervened), "data": f"do{intervened}.csv"})
+    (path := tmp_path / "study.json").write_text(json.dumps(blank("wxyz") | {"experiments": experiments}))
+    plan = causalsat.plan(path, edge=("w", "x"))
+    assert (plan.verdict, plan.cost) == ("planned", 1)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,10 @@ from itertools import combinations, permutations
 import networkx as nx
 
 import causalsat
-from oracles import mixed
+from causalsat.linear.determining import Equations, SymbolicEquations
+from causalsat_encodings.boolean.circuit import TRUE, Circuit
+from causalsat_encodings.mixed.graphs import Adjacency, Feature
+from oracles import determining, mixed
 from oracles.brute import subsets
 
 KEYS = {"directed": "edge", "confounded": "confounded", "total": "effect"}
@@ -172,3 +175,30 @@ def compare(document, target):
     assert (answer.cost, answer.optimal) == (sum(map(prices.get, plan)), True)
     assert not is_possible([], sorted(prices, key=lambda design: -prices[design]), answer.cost)
     return answer
+
+
+def compare_rules(rng, size):
+    """Assert that all that the rules determine in a random situation is determined.
+
+    Returns how many numbers that were not given the rules determine, and how many the Jacobian does.
+    """
+    features, density = [Feature(*feature) for feature in determining.all_features(size)], rng.uniform(0.2, 0.9)
+    possible = [f for f in features if f.type != "total" and rng.random() < density]
+    present = [edge for edge in possible if rng.random() < 0.4]
+    known = [edge for edge in present if edge.type == "directed" and rng.random() < 0.4]
+    roles = (rng.choices("juh", [rng.choice([0, 1, 2]), 4, rng.randrange(3)], k=size) for _ in range(rng.randrange(9)))
+    effects = [[[v for v in range(size) if row[v] == role] for role in "ju"] for row in roles]
+    covariances = [design for design in effects if rng.random() < 0.7]
+    equations = Equations(
+        Adjacency.of(size, possible),
+        Adjacency.of(size, present),
+        Adjacency.of(size, set(possible) - set(known)).parents,
+        *(tuple(tuple(sum(1 << v for v in side) for side in d) for d in ds) for ds in (effects, covariances)),
+    )
+    claimed, symbolic = equations.determined(features), SymbolicEquations(Circuit(), equations, ())
+    assert claimed == {feature for feature in features if symbolic.determined(feature) == TRUE}
+    models = (determining.random_numbers(rng, size, possible, present) for _ in range(3))
+    true = set.intersection(*(determining.determined(size, model, known, effects, covariances) for model in models))
+    assert claimed <= true
+    asked = {f for f in features if f not in known and equations.possible.has(f)}
+    return len(claimed & asked), len(true & asked)
