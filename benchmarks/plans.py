@@ -22,6 +22,6 @@ def run(bench):
     header(
         "variables", "situations in which the rules are sound", "numbers that they determine", "that the Jacobian does"
     )
-    for size in 3, 4, 5, 6:
+    for size in 3, 4, 5:
         counts = [plans.compare_rules(bench.rng, size) for _ in range(1000)]
         row(size, len(counts), *map(sum, zip(*counts)))

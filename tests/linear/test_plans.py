@@ -11,7 +11,7 @@ from conftest import ROOT
 from oracles import mixed, plans
 
 import causalsat
-from causalsat.linear import planner
+from causalsat.linear import planner, planning
 
 CHAIN = ROOT / "examples/chain.yaml"
 
@@ -120,10 +120,24 @@ def test_no_plan_is_not_within_the_budget():
 @pytest.mark.parametrize("effort", [0, 3_000, 100_000])
 def test_a_search_cut_short_gives_a_plan_that_works_and_claims_no_more(effort, monkeypatch):
     monkeypatch.setattr(planner, "EFFORT", effort)
-    plan = causalsat.plan(blank("abcde"), budget=4)
+    plan = causalsat.plan(blank("abcde"), budget=3)
     assert (len(plan.determines), plan.optimal, plan.within_budget) == (30, False, None)
     assert plan.stopped
-    assert plan.least <= 4
+    assert plan.least <= 3
+
+
+def test_the_first_plan_has_few_experiments(monkeypatch):
+    monkeypatch.setattr(planner, "EFFORT", 0)
+    plan = causalsat.plan(blank("abcdefghij"))
+    assert (plan.verdict, plan.cost) == ("planned", 5 + 1)  # the pair condition, and a passive experiment
+
+
+def test_algebra_cut_short_leaves_a_plan_for_all_that_may_be_open(monkeypatch):
+    whole = causalsat.plan(CHAIN)
+    monkeypatch.setattr(planning, "ALGEBRA_SECONDS", -1)
+    plan = causalsat.plan(CHAIN)
+    assert [f.status for f in plan.settles] == ["unknown"] * len(whole.settles)
+    assert (plan.cost, plan.optimal, plan.least, bool(plan.stopped)) == (whole.cost, False, 0, True)
 
 
 def test_inconsistent_evidence_gets_no_plan():

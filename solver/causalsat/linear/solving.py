@@ -112,17 +112,18 @@ class Inquiry:
         self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
         self._bounds: dict[Feature, Bounds] = {}
         self.consistent: bool | None = None
+        self.absent: list[Feature] = []  # the edges that graphs alone ruled out, before any algebra
         if numeric and graphs.find() is not None:
             from causalsat.linear.numeric import NumericSpace
 
             self.goals.pursue(self.graphs.edges.values())
-            absent = [edge for edge, literal in self.graphs.edges.items() if self.goals.is_impossible(literal)]
-            self.space = space = NumericSpace(evidence, budget, absent=absent)
+            self.absent = [edge for edge, literal in self.graphs.edges.items() if self.goals.is_impossible(literal)]
+            self.space = space = NumericSpace(evidence, budget, absent=self.absent)
             space.seeds = list(self._faithful_models())
             for feature in features:
                 space.goal(feature, True), space.goal(feature, False)
             self.goals = Goals(Search(space))
-            for edge in absent:
+            for edge in self.absent:
                 self.search.require(-space.edge(edge))
         with suppress(UndecidedError):
             self.consistent = self.search.find() is not None
