@@ -4,9 +4,8 @@ import time
 from collections import Counter
 from itertools import combinations, permutations
 
+import causalsat
 from benchmarks.harness import header, row
-from causalsat.engine.budget import Budget
-from causalsat.linear.identification import identify
 from causalsat.mixed.model import MixedGraph
 from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature, bidirected, possible_edges
 
@@ -36,8 +35,7 @@ def census(size):
     """The rows of the table for graphs of this size."""
     counts = Counter()
     for graph in unlabelled_graphs(size):
-        edges = [edge for edge in graph.features if edge.type == DIRECTED]
-        counts[graph.graph.is_acyclic(), identify(graph, edges, None, Budget()).solutions] += 1
+        counts[graph.graph.is_acyclic(), causalsat.identify(graph, linear=True).solutions] += 1
     return {(size, acyclic): tuple(counts[acyclic, kind] for kind in KINDS) for acyclic in (True, False)}
 
 

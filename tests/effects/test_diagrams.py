@@ -93,3 +93,16 @@ def test_our_formula_is_read_back_and_one_for_another_graph_is_judged_rightly():
         else:
             assert oracle.gives_effect(sparser.expression, answer, oracle.random_model(rng, names, edges))
     assert verdicts["right"] > 10 and verdicts["wrong"] > 10
+
+
+def test_under_selection(saved):
+    verdicts = Counter()
+    for seed in range(80):
+        rng, names, edges, effect = problem(seed, [4])
+        if others := [v for v in names if not any(v in part for part in effect.values())]:
+            arrows = " ".join(f"{u} {'->' if kind == 'directed' else '<->'} {v}" for kind, u, v in edges)
+            diagram = saved(f"dag {{ {' '.join(names)} {arrows} {others[-1]} [selected] }}", "g.dagitty")
+            answer = causalsat.identify(diagram, **effect).to_json()
+            oracle.check_under_selection(rng, answer, names, edges, others[-1])
+            verdicts[answer["verdict"], bool(answer["hedge"])] += 1
+    assert len(verdicts) == 4

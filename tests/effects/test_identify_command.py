@@ -24,6 +24,8 @@ TEXTBOOK = "dag { X [exposure] Y [outcome] X -> M -> Y  X <-> Y }"
         (BOW, "--adjust x", "'x' is on both sides"),
         ("dag { x -> y }", "--do x", "needs an outcome: give --on"),
         ("dag { u [latent] u -> x -> y }", "--do u --on y", "'u' is latent"),
+        (BOW, "--formula=", "it is empty"),
+        ("dag { x -> y y [selected] }", "--do x --on y", "'y' is marked selected"),
         (BOW, "--direct", "needs --linear"),
         (BOW, "--linear --adjust", "--linear takes no"),
         (BOW, "--assume acyclic", "are for evidence"),

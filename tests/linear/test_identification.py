@@ -11,7 +11,7 @@ from benchmarks.census import EXPECTED, census
 from causalsat.engine.budget import Budget
 from causalsat.linear import identification
 from causalsat.linear.identification import identify
-from causalsat.mixed.evidence import Experiment, Experiments
+from causalsat.mixed.evidence import Experiment
 from causalsat.mixed.model import MixedGraph
 from causalsat.report.pictures.scenes import scene_of
 from causalsat_encodings.boolean.bitsets import bitset_of, members
@@ -35,7 +35,7 @@ def ask(text, effect=None, kind=TOTAL, experiments=None, held="", diagram=None, 
 
     edges = [edge for edge in graph.features if edge.type == DIRECTED]
     questions = [Feature(kind, *map(graph.index.get, effect))] if effect else edges
-    design = experiments and Experiments(graph.nodes, tuple(Experiment(False, *map(bits, e)) for e in experiments))
+    design = tuple(Experiment(False, *map(bits, e)) for e in experiments or [((), graph.nodes)])
     diagram = diagram and graph_of(diagram)
     return identify(graph, questions, design, budget or Budget(), held=bits(held), diagram=diagram)
 

@@ -1,8 +1,9 @@
 """Discrete models by enumeration, to check the JSON of `identify`. It shares no code with causalsat."""
 
 from collections import Counter
+from copy import copy
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, product
 from math import prod
 
@@ -131,6 +132,24 @@ def check_rivals(answer, first_edges, second_edges):
     assert values == [Fraction(found["first"]), Fraction(found["second"])] and values[0] != values[1]
 
 
+def check_under_selection(rng, answer, names, edges, selected):
+    def selected_part(model):
+        worlds = [(world, p) for world, p in model.joint(()) if world[selected] == 1]
+        part = copy(model)
+        part.joint = lambda _: [(world, p / sum(q for _, q in worlds)) for world, p in worlds]
+        part.marginal = partial(Model.marginal, part)
+        return part
+
+    if answer["verdict"] == "identified":
+        model, at = random_model(rng, names, edges), {name: rng.randrange(2) for name in names}
+        assert selected_part(model).value(answer["expression"], at) == model.value(effect_in(answer), at)
+    elif answer["verdict"] == "not-identified":
+        models, at = list(map(Model, answer["models"])), dict.fromkeys(names, 0) | answer["difference"]["at"]
+        first, second = (selected_part(model).marginal(tuple(names), ()) for model in models)
+        assert first == second and all(model.edges() <= edges for model in models)
+        assert len({model.value(effect_in(answer), at) for model in models}) == 2
+
+
 def check_failure(answer, expression, edges):
     model, found = Model(answer["check"]["model"]), answer["check"]["difference"]
     at = dict.fromkeys(model.observed, 0) | found["at"]
@@ -192,8 +211,9 @@ def random_evidence(rng, size):
     def experiment(targets):
         shown = {"independent": [], "dependent": []}
         for x, y in combinations(names, 2):
-            for given in mixed.subsets([v for v in names if v not in (x, y)]):
-                if len(given) <= 2 and rng.random() < share:
+            others = [v for v in names if v not in (x, y)]
+            for given in (given for most in range(3) for given in combinations(others, most)):
+                if rng.random() < share:
                     apart = mixed.separated(edges, frozenset(targets), x, y, frozenset(given))
                     shown["independent" if apart else "dependent"].append([x, y, list(given)])
         return {"intervened": targets, "observed": [v for v in names if v not in targets], **shown}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
 from causalsat.api.evidence import Assume
@@ -11,7 +11,9 @@ from causalsat.api.families import Overrides
 from causalsat.api.inputs import Source, design_of, load_diagram, taking
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError, WrongKindError
+from causalsat.core.names import Names
 from causalsat.core.projectable import projected_out
+from causalsat.core.reportable import Document
 from causalsat.engine.budget import Budget, Progress
 from causalsat.formats.files import Location
 from causalsat_encodings.boolean.bitsets import members
@@ -21,10 +23,28 @@ if TYPE_CHECKING:
     from causalsat.effects.formulas import Probability
     from causalsat.effects.identifying import Identification
     from causalsat.effects.uncertain import EvidenceIdentification
+    from causalsat.formats.graphs.diagram import Diagram
     from causalsat.linear.identification import LinearIdentification
+    from causalsat.mixed.evidence import Experiments
     from causalsat.mixed.model import MixedGraph
 
 OneOrMore = str | Iterable[str]
+
+
+def _exact_experiments(source: Source, value: Document, overrides: Overrides, linear: bool) -> Experiments:
+    if overrides.assume.get("acyclic") is False:
+        raise InputError("from evidence, `identify` looks only at acyclic graphs")
+    with taking("identify", source, value):
+        if value.is_soft or linear or value.kind != "experiments":
+            what = "with --linear it takes a diagram" if linear else "it takes a diagram, or exact experiments"
+            raise WrongKindError(value.kind, what + ", without tables, weights or errors" * value.is_soft)
+        return families.as_design(families.assuming(value, overrides))
+
+
+def _notes(diagram: Diagram, is_asked: bool) -> Iterator[str]:
+    yield from filter(None, [diagram.advice])
+    if diagram.adjusted and not is_asked and not diagram.selected:
+        yield f"the marks of {', '.join(diagram.adjusted)} as adjusted were not used; --adjust checks a set"
 
 
 def _linear_questions(graph: MixedGraph, effect: Probability | None, direct: bool) -> list[Feature]:
@@ -63,49 +83,49 @@ def identify(
     A timeout or Ctrl-C does not raise: the answer holds what was established, and `stopped` says why.
     """
     from causalsat.effects import identifying
+    from causalsat.effects.question import Question
     from causalsat.formats.graphs.diagram import Diagram
-    from causalsat.formats.questions import Variables, check_in, question_of, read_effect
+    from causalsat.formats.questions import Variables, check_in, data_in, read_effect, under_selection
     from causalsat.mixed.model import MixedGraph
 
     budget, design = Budget(timeout, progress), design_of("identify", experiments)
     if direct and not linear:
         raise InputError("--direct asks about a coefficient, so it needs --linear")
-    if linear and (formula is not None or adjust is not None or given):
+    is_checked = formula is not None or adjust is not None
+    if linear and (is_checked or given):
         raise InputError("--linear takes no --given, --formula or --adjust")
     value = source if isinstance(source, MixedGraph) else load_diagram(source, format, convention)
-    if not isinstance(value, Diagram | MixedGraph):
+    if isinstance(value, MixedGraph):
+        whole, graph, latents, selected, notes = value, value, projected_out(value), cast(Names, ()), []
+    elif isinstance(value, Diagram):
+        whole, graph, latents, selected = value.graph(), value.projection(), value.latents, value.selected
+        do, on, notes = do or value.exposures, on or value.outcomes, list(_notes(value, is_checked or linear))
+    else:
         from causalsat.effects.uncertain import identify_from
 
-        with taking("identify", source, value):
-            if value.is_soft or linear or value.kind != "experiments":
-                what = "with --linear it takes a diagram" if linear else "it takes a diagram, or exact experiments"
-                raise WrongKindError(value.kind, what + ", without tables, weights or errors" * value.is_soft)
-            evidence = families.as_design(families.assuming(value, Overrides(assume or {}, None, knowledge)))
-        if assume and assume.get("acyclic") is False:
-            raise InputError("from evidence, `identify` looks only at acyclic graphs")
+        evidence = _exact_experiments(source, value, Overrides(assume or {}, None, knowledge), linear)
         variables = Variables.of(evidence.variables)
-        question = question_of(variables, read_effect(variables, do, on, given), design)
+        question = Question(variables.names, read_effect(variables, do, on, given), data_in(variables, design))
         return identify_from(evidence, question, budget, check_in(variables, question, formula, adjust))
     if assume or knowledge:
         raise InputError("assumptions and knowledge are for evidence; a diagram states its own")
-    if isinstance(value, MixedGraph):
-        whole, graph, latents, notes = value, value, projected_out(value), list[str]()
-    else:
-        whole, graph, latents, notes = value.graph(), value.projection(), value.latents, [*filter(None, [value.advice])]
-        do, on = do or value.exposures, on or value.outcomes
-    variables = Variables(graph.index, latents)
+    if selected and (linear or is_checked or design):
+        raise InputError(
+            f"{selected[0]} is marked selected, which --linear, --experiments, --formula and --adjust cannot take"
+        )
+    data = data_in(variables := Variables(graph.index, latents), design)
     answer: Identification | LinearIdentification
     if linear:
         from causalsat.linear.identification import identify
 
         effect = read_effect(variables, do, on, ()) if do or on else None
         asked = _linear_questions(graph, effect, direct)
-        answer = identify(graph, asked, design, budget, held=effect.do if effect else 0, diagram=whole)
+        answer = identify(graph, asked, data, budget, held=effect.do if effect else 0, diagram=whole)
     else:
         identifying.require_acyclic(whole)
-        question = question_of(variables, read_effect(variables, do, on, given), design)
-        check = check_in(variables, question, formula, adjust)
-        answer = identifying.identify(graph, question, budget, check, latents)
+        question = Question(variables.names, read_effect(variables, do, on, given), data)
+        question = under_selection(question, variables.bitset(selected)) if selected else question
+        answer = identifying.identify(graph, question, budget, check_in(variables, question, formula, adjust), latents)
         if timeout is not None or progress:
             answer.explain()
     return answer.with_model_notes(notes) if notes else answer

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Literal
 from causalsat.core.errors import InputError, confirm
 from causalsat.core.names import Names, names_in
 from causalsat.core.reportable import Json, Reportable
-from causalsat.effects.adjustment import minimal_adjustment_set
+from causalsat.effects.adjustment import adjustment_formula, minimal_adjustment_set
 from causalsat.effects.derivation import Derivation
 from causalsat.effects.formulas import Formula, terms_in
 from causalsat.effects.graphs import cycle_in
 from causalsat.effects.hedges import Hedge, hedges_for, is_identifiable
 from causalsat.effects.notation import tree
 from causalsat.effects.question import Question
+from causalsat.effects.selection import selecting_models, selecting_path, survives
 from causalsat.engine.budget import Budget
 from causalsat.mixed.model import MixedGraph
 from causalsat_encodings.boolean.circuit import TooLargeError
@@ -83,25 +84,48 @@ class Identification(EffectAnswer):
         effect, names = self.question.effect, self.question.names
         shown = self.question.observed_with_effect
         sets = (minimal_adjustment_set(self.graph.graph, effect, observed) for observed in shown)
-        return next((names_in(nodes, names) for nodes in sets if nodes is not None), None)
+        valid = (nodes for nodes in sets if nodes is not None)
+        if selected := self.question.selected:
+            valid = (
+                nodes for nodes in valid if survives(adjustment_formula(effect, nodes), self.graph.graph, selected)
+            )
+        return next((names_in(nodes, names) for nodes in valid), None)
+
+    @property
+    def selecting_path(self) -> list[int]:
+        return selecting_path(self.graph.graph, self.question.effect, self.question.selected)
+
+    def _rivals(self, hedge: Hedge | None = None) -> Rivals | None:
+        from causalsat.effects.obstacles import hedge_models
+        from causalsat.effects.rivals import as_rivals
+
+        graph, question, names = self.graph.graph, self.question, self.question.names
+        models = (
+            hedge_models(hedge, graph, names, question.effect)
+            if hedge
+            else selecting_models(names, self.selecting_path)
+        )
+        confirm(
+            rivals := as_rivals(*models, question, self.budget.check),
+            "two models do not agree and differ as they should",
+        )
+        return rivals
 
     @cached_property
     def explanation(self) -> Explanation:
         found = Explanation()
         if self.verdict != "not-identified":
             return found
-        from causalsat.effects.obstacles import rivals_from
         from causalsat.effects.repair import repairs
 
-        graph, effect, targets, tick = self.graph.graph, self.question.effect, self.question.targets, self.budget.check
+        graph, effect, targets = self.graph.graph, self.question.effect, self.question.targets
         with self.budget.guard():
-            found = Explanation(tuple(hedges_for(graph, effect, targets, tick)))
+            found = Explanation(tuple(hedges_for(graph, effect, targets, self.budget.check)))
             if len(found.hedges) > 1:
                 found = replace(found, lack="no one hedge is left whole by all the experiments")
             else:
                 try:
-                    rivals = rivals_from(found.hedges[0], graph, self.question.names, effect, targets, tick)
-                    found = replace(found, rivals=rivals)
+                    found = replace(found, rivals=self._rivals(*found.hedges))
                 except TooLargeError as error:
                     found = replace(found, lack=f"to check them, {error}")
             if self.is_to_be_repaired and self.question.hides_nothing:
@@ -163,17 +187,18 @@ def require_acyclic(graph: MixedGraph) -> None:
 def identify(
     graph: MixedGraph, question: Question, budget: Budget, check: FormulaCheck | None = None, latents: Names = ()
 ) -> Identification:
-    """The answer for an acyclic graph. Where experiments hide variables, it may be unknown."""
+    """The answer for an acyclic graph. Where experiments hide variables, or under selection, it may be unknown."""
     verdict: Verdict = "unknown"
-    estimand = None
+    estimand, selected = None, question.selected
     with budget.guard():
-        if not is_identifiable(graph.graph, question.effect, question.targets):
+        is_biased = selected and selecting_path(graph.graph, question.effect, selected)
+        if is_biased or not is_identifiable(graph.graph, question.effect, question.targets):
             verdict = "not-identified"
         else:
             verdict = "identified" if question.hides_nothing else "unknown"
             found = Derivation(graph.graph, budget.check).formula(question.effect, question.experiments)
             confirm(found is not None or verdict == "unknown", "an identifiable effect has no formula")
-            if found is not None:
+            if found is not None and (not selected or survives(found, graph.graph, selected)):
                 verdict = "identified"
                 if terms_in(found) > MAX_TERMS:
                     raise TooLargeError(f"the formula has more than {MAX_TERMS:,} terms")

@@ -48,6 +48,10 @@ class Table(NamedTuple):
         axes = tuple(k for k, v in enumerate(self.variables) if v in over)
         return Table(tuple(v for v in self.variables if v not in over), np.asarray(self.values.sum(axes), object))
 
+    def where(self, point: Mapping[str, int]) -> Table:
+        values = self.values[tuple(point.get(v, slice(None)) for v in self.variables)]
+        return Table(tuple(v for v in self.variables if v not in point), np.asarray(values, object))
+
     def at(self, point: Mapping[str, int]) -> Fraction:
         value = self.values[tuple(point[v] for v in self.variables)]
         return Fraction(int(value.p), int(value.q))

@@ -10,15 +10,13 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from causalsat.core.errors import confirm
 from causalsat.core.names import Names
+from causalsat.effects.discrete import DiscreteModel
 from causalsat.effects.formulas import Probability
 from causalsat.effects.graphs import forest, route
 from causalsat.effects.hedges import Hedge, causes, exchanged
 from causalsat.effects.parities import EXACT, FAIR, NOISY, Bit, Parity, parity_model
-from causalsat.effects.rivals import Rivals, as_rivals
 from causalsat_encodings.boolean.bitsets import bitset_of, members
-from causalsat_encodings.boolean.circuit import Tick
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Feature, bidirected
 
 
@@ -85,16 +83,13 @@ def _parities(graph: Adjacency, hedge: Hedge, onward: Channel, *, deaf: bool) ->
     return parities
 
 
-def rivals_from(
-    hedge: Hedge, graph: Adjacency, names: Names, effect: Probability, targets: Collection[int], tick: Tick
-) -> Rivals:
-    """Two models of the graph. Each experiment must spare the whole hedge, or intervene on an inner node."""
+def hedge_models(
+    hedge: Hedge, graph: Adjacency, names: Names, effect: Probability
+) -> tuple[DiscreteModel, DiscreteModel]:
+    """Two models of the graph. They agree in an experiment that spares the whole hedge, or holds an inner node."""
     onward = channel(graph, effect, hedge.inner)
     first, second = (parity_model(names, _parities(graph, hedge, onward, deaf=deaf)) for deaf in (False, True))
-    rivals = as_rivals(first, second, names, effect, targets, tick)
-    confirm(rivals, "two models do not show that an effect is not identifiable")
-    assert rivals
-    return rivals
+    return first, second
 
 
 def obstacle(graph: Adjacency, effect: Probability, hedges: Collection[Hedge]) -> set[Feature]:

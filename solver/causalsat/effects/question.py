@@ -11,11 +11,15 @@ from causalsat_encodings.boolean.bitsets import first
 
 @dataclass(frozen=True)
 class Question:
-    """The `experiments` give the data, each a whole distribution. One at least is passive, and those come first."""
+    """The `experiments` give the data, each a whole distribution. One at least is passive, and those come first.
+
+    If some variables are `selected`, there is one passive experiment, of the units in which each of those is 1.
+    """
 
     names: Names
     effect: Probability
     experiments: tuple[Experiment, ...]
+    selected: int = 0
 
     @property
     def observed_with_effect(self) -> list[int]:

@@ -1,12 +1,12 @@
 """Two models that agree on all the data and differ on an effect, with the exact check that they do."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
-from causalsat.core.names import Names
+from causalsat.core.names import Names, names_in
 from causalsat.effects.discrete import DiscreteModel
 from causalsat.effects.formulas import Probability
 from causalsat.effects.inference import Difference, Inference, difference
+from causalsat.effects.question import Question
 from causalsat_encodings.boolean.bitsets import bitset_of
 from causalsat_encodings.boolean.circuit import Tick
 
@@ -29,15 +29,14 @@ def _taking_part(names: Names, first: DiscreteModel, second: DiscreteModel) -> i
     return bitset_of(v for v, name in enumerate(names) if not is_idle(name))
 
 
-def as_rivals(
-    first: DiscreteModel, second: DiscreteModel, names: Names, effect: Probability, targets: Collection[int], tick: Tick
-) -> Rivals | None:
+def as_rivals(first: DiscreteModel, second: DiscreteModel, question: Question, tick: Tick) -> Rivals | None:
     """The two, if they have one positive distribution under each set of targets, and differ on the effect."""
+    names, selected = question.names, question.selected
     a, b = Inference(first, names, tick), Inference(second, names, tick)
-    active = _taking_part(names, first, second)
-    for held in targets:
-        data = Probability(active & ~held, do=held)
-        if difference(a.of(data), b.of(data)) or not a.of(data).values.all():
+    active, units = _taking_part(names, first, second), dict.fromkeys(names_in(selected, names), 1)
+    for held in question.targets:
+        data = Probability(active & ~held & ~selected, selected, held)
+        if difference(shown := a.of(data).where(units), b.of(data).where(units)) or not shown.values.all():
             return None
-    found = difference(a.of(effect), b.of(effect))
+    found = difference(a.of(question.effect), b.of(question.effect))
     return found and Rivals(first, second, found)

@@ -127,11 +127,10 @@ class _Graphs:
 
     def rival_of(self, graph: Adjacency) -> tuple[Adjacency, Rivals] | None:
         """Another graph, and a model of each that agree on the data and differ on the effect."""
-        names, effect, targets = self.question.names, self.question.effect, self.question.targets
-        for edges, turned in reversals(graph, effect):
+        for edges, turned in reversals(graph, self.question.effect):
             if other := self.one(*map(self.space.edge, sorted(turned))):
-                first, second = (chain_model(names, own, edges) for own in (edges, turned))
-                if rivals := as_rivals(first, second, names, effect, targets, self.budget.check):
+                first, second = (chain_model(self.question.names, own, edges) for own in (edges, turned))
+                if rivals := as_rivals(first, second, self.question, self.budget.check):
                     return other, rivals
         return None
 

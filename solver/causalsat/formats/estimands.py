@@ -157,6 +157,8 @@ def from_text(text: str, variables: Variables, effect: Probability) -> Formula |
     """The formula, which may follow the effect and `=`; or the nodes of an adjustment set, written as `{a, b}`."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"it has more than the limit of {MAX_LENGTH:,} characters")
+    if not text.strip():
+        raise InputError("it is empty; the empty adjustment set is written {}")
     parser, names = _Parser(text := _plain(text), variables), list(variables.index)
     if "(" not in re.sub(_QUOTED, "", text) and text != "1":
         opening = parser.skip(r"([{\[])")

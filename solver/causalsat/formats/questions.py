@@ -64,21 +64,30 @@ def read_effect(variables: Variables, do: object, on: object, given: object) -> 
     return Probability(sets["--on"], sets["--given"], sets["--do"])
 
 
-def question_of(variables: Variables, effect: Probability, design: Experiments | None) -> Question:
-    """Passive data on all variables are assumed, unless the design says which passive data there are."""
+def data_in(variables: Variables, design: Experiments | None) -> tuple[Experiment, ...]:
+    """The experiments with data. A passive one on all variables is assumed, unless the design has passive ones."""
     passive = Experiment(False, 0, first(len(variables.names)))
     if design is None:
-        return Question(variables.names, effect, (passive,))
+        return (passive,)
     if any(experiment.unknown_target for experiment in design.experiments):
         raise InputError("to identify an effect from an experiment, its target must be known")
 
     def placed(nodes: int) -> int:
         return variables.bitset(names_in(nodes, design.variables))
 
-    listed = [Experiment(False, placed(e.intervened), placed(e.observed)) for e in design.experiments]
+    listed = [Experiment(False, placed(e.intervened), placed(e.observed), e.name) for e in design.experiments]
     listed += [passive] * all(experiment.intervened for experiment in listed)
-    ordered = sorted(set(listed), key=lambda e: (e.intervened.bit_count(), -e.observed.bit_count(), e))
-    return Question(variables.names, effect, tuple(ordered))
+    return tuple(sorted(set(listed), key=lambda e: (e.intervened.bit_count(), -e.observed.bit_count(), e)))
+
+
+def under_selection(question: Question, selected: int) -> Question:
+    """The question with passive data on the other variables, from the units in which these are 1."""
+    if both := selected & question.effect.free:
+        raise InputError(
+            f"{names_in(both, question.names)[0]!r} is marked selected, so the data show only one value of it"
+        )
+    shown = Experiment(False, 0, first(len(question.names)) & ~selected)
+    return Question(question.names, question.effect, (shown,), selected)
 
 
 def _from_data(data: Located, variables: Variables) -> Formula:

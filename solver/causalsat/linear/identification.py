@@ -18,9 +18,8 @@ from causalsat.linear.fibre import Fibre
 from causalsat.linear.generic import GenericModel, Tangents, between, edges_into
 from causalsat.linear.half_treks import HalfTrekSystem, find_system
 from causalsat.linear.instruments import Instrument, find_instrument
-from causalsat.mixed.evidence import Experiment, Experiments
+from causalsat.mixed.evidence import Experiment
 from causalsat.mixed.model import MixedGraph
-from causalsat.mixed.observing import design_for
 from causalsat_encodings.boolean.bitsets import first, union
 from causalsat_encodings.boolean.circuit import TooLargeError
 from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature
@@ -215,19 +214,17 @@ def _agreed(projected: EffectFinding, own: EffectFinding) -> EffectFinding:
 def identify(
     graph: MixedGraph,
     questions: Sequence[Feature],
-    design: Experiments | None,
+    experiments: tuple[Experiment, ...],
     budget: Budget,
     *,
     held: int = 0,
     diagram: MixedGraph | None = None,
 ) -> LinearIdentification:
-    """How many values each coefficient or total effect can have, given these experiments or else passive data.
+    """How many values each coefficient or total effect can have, given these experiments.
 
     A total effect is that with the other `held` variables held. `graph` is the projection of `diagram`, whose own model
     may be smaller and have another answer either way, so an answer stands only if it holds in both.
     """
-    passive = Experiment(False, 0, first(len(graph.nodes)))
-    experiments = (passive,) if design is None else design_for(graph.nodes, design).experiments
     diagram = diagram or graph
     own = _with_latents_last(diagram, graph.nodes)
     graphs = [graph.graph] if _is_its_projection(own, len(graph.nodes)) else [graph.graph, own]

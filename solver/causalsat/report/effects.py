@@ -111,6 +111,8 @@ def explanation_lines(answer: Identification) -> Iterator[Block]:
     if answer.verdict == "not-identified":
         hedges = (line for hedge in explanation.hedges for line in _hedge_lines(hedge, answer))
         yield from section("Hedges" if explanation.hedges[1:] else "A hedge", hedges)
+        if path := [answer.question.names[v] for v in answer.selecting_path]:
+            yield from section("Selection depends on an outcome", [" -> ".join(path)])
     yield from _repair_lines(answer)
     if explanation.rivals:
         yield from rivals_lines(explanation.rivals, answer.question)
@@ -126,6 +128,8 @@ def data_assumptions(question: Question) -> Iterator[str]:
         yield f"the distribution of {what} is known " + (
             f"under do({held}), at all values" if held else "without intervention"
         )
+    if selected := names_in(question.selected, question.names):
+        yield f"it is that of the selected units, in which {' = '.join(selected)} = 1, and P in a formula is too"
     yield "nothing else is known, and all combinations of values have a positive probability"
 
 
@@ -140,13 +144,16 @@ def identification_lines(answer: Identification) -> Iterator[Block]:
     yield from [""] * bool(answer.check)
     if answer.verdict == "identified":
         yield f"Identified: the data give {answer.question}."
-        yield from estimand_lines(answer, answer.adjustment, "No adjustment set is valid.")
+        is_complete = answer.question.hides_nothing and not answer.question.effect.given
+        yield from estimand_lines(
+            answer, answer.adjustment, f"No adjustment set {'is valid' if is_complete else 'was found'}."
+        )
     elif answer.verdict == "not-identified":
         yield f"Not identified: no formula gives {answer.question} from the data."
     else:
         yield f"Unknown: no formula for {answer.question} was found, and no hedge."
         if not answer.stopped:
-            yield "Where experiments leave variables unmeasured, the method is not complete."
+            yield "Where variables are unmeasured or selected on, the method is not complete."
     yield from cut_short(answer.stopped)
     yield from failure_lines(answer)
     yield from explanation_lines(answer)

@@ -43,6 +43,7 @@ def write_diagram(diagram: Diagram, form: str, convention: str | None = None) ->
         except InputError:
             return None
 
+    diagram.refuse_selection()
     if text := faithful_text(diagram):
         return text
     lost = next((what for what, part in diagram.parts() if not faithful_text(part)), "this graph")

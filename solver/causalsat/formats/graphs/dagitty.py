@@ -17,7 +17,7 @@ from causalsat.core.errors import InputError
 from causalsat.core.names import require_distinct, require_known
 from causalsat.core.numbers import Number, number_text
 from causalsat.formats.graphs.attributes import flag, number_attributes, number_in, require_understood
-from causalsat.formats.graphs.diagram import ADJUSTED, EXPOSURE, OUTCOME, Diagram
+from causalsat.formats.graphs.diagram import ADJUSTED, EXPOSURE, OUTCOME, SELECTED, Diagram
 
 MAX_DEPTH = 32
 NAME, END = "a name", "the end"
@@ -33,6 +33,7 @@ _MEANINGS = {
     **dict.fromkeys(["exposure", "source", "e"], EXPOSURE),
     **dict.fromkeys(["outcome", "target", "o"], OUTCOME),
     **dict.fromkeys(["adjusted", "a"], ADJUSTED),
+    **dict.fromkeys(["selected", "s"], SELECTED),
 }
 _LETTERS = {"E": EXPOSURE, "O": OUTCOME, "A": ADJUSTED}
 # dagitty's own words, what R takes for a number, and the members of every JavaScript object.
@@ -133,11 +134,6 @@ class _Parser:
         return [self._diagram.node(name) for group in groups for name in group]
 
     def node(self, name: str, attributes: Mapping[str, str]) -> None:
-        if attributes.keys() & {"selected", "s"}:
-            raise InputError(
-                f"{name} is marked selected, and no model here holds selection; "
-                "remove the mark if the data are of the whole population"
-            )
         require_understood(attributes, [*_MEANINGS, "eps", "exact"])
         marks = {key: _MEANINGS[key] for key in attributes if key in _MEANINGS}
         if denied := [mark for key, mark in marks.items() if not flag(attributes, key)]:

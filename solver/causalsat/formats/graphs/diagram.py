@@ -17,6 +17,7 @@ from causalsat.mixed.model import MAX_EDGES, MixedGraph
 from causalsat.mixed.projection import projection
 
 ROLES = EXPOSURE, OUTCOME, ADJUSTED = "exposure", "outcome", "adjusted"
+SELECTED = "selected"  # a mark that only dagitty has, and only `identify` understands
 
 
 def _exact(number: object) -> Number:
@@ -99,6 +100,17 @@ class Diagram:
         return self._with_role(ADJUSTED)
 
     @property
+    def selected(self) -> Names:
+        return self._with_role(SELECTED)
+
+    def refuse_selection(self) -> None:
+        if self.selected:
+            raise InputError(
+                f"{self.selected[0]} is marked selected, and only `identify` takes selection; "
+                "remove the mark if the data are of the whole population"
+            )
+
+    @property
     def latents(self) -> Names:
         return in_natural_order([name for name, latent in self.nodes.items() if latent])
 
@@ -144,6 +156,7 @@ class Diagram:
 
         Those are on the observed nodes, and their notes name any latents that were projected out.
         """
+        self.refuse_selection()
         if not (latents := self.latents):
             return _simplest(self._linear_model(), self.has_numbers)
         if len(latents) == len(self.nodes):
