@@ -41,6 +41,7 @@ ERRATA = {
     "falsehoods/all-non-descendants": (3,),
     "falsehoods/local-markov-with-cycles": (3,),
     "falsehoods/tian-for-one-outcome": (4,),
+    "falsehoods/back-door-is-complete": (3,),
 }
 CLAIMS = catalogue()
 

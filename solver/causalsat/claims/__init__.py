@@ -105,7 +105,7 @@ from causalsat_encodings.mixed.colliders import (
 )
 from causalsat_encodings.mixed.cycles import acyclification, strong_component
 from causalsat_encodings.mixed.do_calculus import do_rule_1, do_rule_2, do_rule_3
-from causalsat_encodings.mixed.hedges import c_component, has_hedge, hedge, hedge_hull, identifiable_effect
+from causalsat_encodings.mixed.hedges import c_component, has_hedge, hedge, hedge_hull, identifiable_effect, identified
 
 __all__ = [
     "ALL_NODES",
@@ -172,6 +172,7 @@ __all__ = [
     "hedge_hull",
     "identifiable",
     "identifiable_effect",
+    "identified",
     "inducing_path",
     "intercepts",
     "interventionally_equivalent",

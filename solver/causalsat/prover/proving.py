@@ -20,7 +20,7 @@ from causalsat.prover.premises import Premise, premises
 from causalsat.prover.scopes import Size, sizes
 from causalsat.prover.spaces import Counterexamples, cases, choices
 from causalsat.prover.values import Checks, Structure
-from causalsat.prover.witnesses import Example, explained
+from causalsat.prover.witnesses import Example, explained, models_of
 from causalsat_encodings.logic.connectives import And
 from causalsat_encodings.logic.expressions import Expression
 from causalsat_encodings.logic.sorts import ClaimError
@@ -224,7 +224,7 @@ def holding(proof: Proof, budget: Budget) -> Iterator[Proof]:
             examples.append(found)
         return found is not None
 
-    proof = replace(proof, verdict="holds", example=explained(example, And(), checks_for(example, budget)).models)
+    proof = replace(proof, verdict="holds", example=models_of(example))
     pending = list(premises(And(*claim.assumptions, claim.conclusion), claim.glossary.names))
     while True:
         yield (proof := replace(proof, perhaps_unmet=tuple(dict.fromkeys(left.text for left in undecided + pending))))

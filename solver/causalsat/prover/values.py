@@ -11,6 +11,8 @@ from causalsat.core.names import Edge, Names
 from causalsat.core.numbers import Number
 from causalsat.dag.isolated import isolated_equivalent
 from causalsat.dag.model import Dag
+from causalsat.effects.formulas import Probability
+from causalsat.effects.hedges import is_identifiable
 from causalsat.engine.budget import Budget
 from causalsat.linear.model import LinearModel
 from causalsat.measurement.assumptions import Assumptions
@@ -20,10 +22,10 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import WITNESSES, Inspection
 from causalsat.measurement.solving import models
 from causalsat.mixed.model import MixedGraph
-from causalsat_encodings.boolean.bitsets import first, members
+from causalsat_encodings.boolean.bitsets import bitset_of, first, members
 from causalsat_encodings.graphs.records import Graph
 from causalsat_encodings.logic.evaluation import Evaluation
-from causalsat_encodings.logic.relations import Image, Pairs
+from causalsat_encodings.logic.relations import Image, Nodes, Pairs
 from causalsat_encodings.logic.sorts import DAG, Sort
 from causalsat_encodings.measurement.circuit import Model
 from causalsat_encodings.measurement.primitives import BoundedRivals, LargeRivals, SmallRivals
@@ -60,6 +62,22 @@ def as_dag(graph: Graph, sort: Sort) -> Dag:
 def as_mixed_graph(graph: Graph, sort: Sort) -> MixedGraph:
     confounded = pairs_of(frozenset((u, v) for u, v in graph.confounders if u < v), sort)
     return MixedGraph(names_of(graph.nodes, sort), pairs_of(graph.edges, sort), confounded)
+
+
+def as_effect(graph: Graph, sets: Iterable[int | Nodes], sort: Sort) -> tuple[MixedGraph, Probability]:
+    """The arguments of `identified` as a diagram, and an effect of disjoint sets of its nodes."""
+    diagram = as_mixed_graph(graph, sort)
+    on, do, given = (frozenset([nodes]) if isinstance(nodes, int) else nodes for nodes in sets)
+
+    def placed(nodes: Nodes) -> int:
+        return bitset_of(diagram.index[name] for name in names_of(nodes & graph.nodes, sort))
+
+    return diagram, Probability(placed(on - do - given), placed(given - do), placed(do))
+
+
+def _is_identified(graph: Graph, *sets: int | Nodes) -> bool:
+    diagram, effect = as_effect(graph, sets, DAG)
+    return is_identifiable(diagram.graph, effect, targets=[0])
 
 
 @lru_cache(100)
@@ -149,6 +167,7 @@ class Checks(Evaluation):
             "isolated_equivalent": lambda g, h: (
                 g.nodes == h.nodes and isolated_equivalent(as_dag(g, DAG), as_dag(h, DAG))
             ),
+            "identified": _is_identified,
             "same_evidence": lambda a, b: graphs(a) == graphs(b),
             "same_class": lambda a, b: matching_latents(as_measurement_model(a), as_measurement_model(b)) is not None,
             BoundedRivals.name: lambda m: fitting(m, unrestricted),

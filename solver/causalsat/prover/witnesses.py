@@ -10,6 +10,7 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import WITNESSES
 from causalsat.mixed.model import MixedGraph
 from causalsat.prover.claim import kind_of
+from causalsat.prover.effects import Effect, effects_in
 from causalsat.prover.instances import Instance
 from causalsat.prover.values import DOCUMENTS, Checks, Structure, as_mixed_graph, name_of, names_of, pairs_of
 from causalsat_encodings.graphs.records import Graph, World
@@ -55,12 +56,16 @@ class OpenPath(NamedTuple):
 
 @dataclass(frozen=True)
 class Example:
-    """Values for a claim's parameters: its graphs and `models`, and the others as the first of its `witnesses`."""
+    """Values for a claim's parameters: its graphs and `models`, and the others as the first of its `witnesses`.
+
+    `effects` are those of which the claim asks there whether they are `identified`.
+    """
 
     nodes: Names
     models: tuple[Structure, ...]
     witnesses: tuple[Witness, ...] = ()
     open_paths: tuple[OpenPath, ...] = ()
+    effects: tuple[Effect, ...] = ()
 
     @property
     def with_rivals(self) -> tuple[Structure, ...]:
@@ -110,12 +115,14 @@ def _collection(label: str, pairs: Pairs, sort: Sort) -> Witness:
     return Witness(label, named, f"{label} = {' '.join(map(braces, named))}")
 
 
+def edges_text(graph: MixedGraph) -> str:
+    edges = (f"{u} {arrow} {v}" for pairs, arrow in ((graph.edges, "->"), (graph.confounded, "<->")) for u, v in pairs)
+    return ", ".join(edges) or "no edges"
+
+
 def _graph(label: str, graph: Graph, sort: Sort) -> Witness:
-    mixed = as_mixed_graph(graph, sort)
-    edges = [f"{u} {arrow} {v}" for pairs, arrow in ((mixed.edges, "->"), (mixed.confounded, "<->")) for u, v in pairs]
-    return Witness(
-        label, DOCUMENTS[sort.name](graph, sort), f"{label} = the graph with {', '.join(edges) or 'no edges'}"
-    )
+    text = f"{label} = the graph with {edges_text(as_mixed_graph(graph, sort))}"
+    return Witness(label, DOCUMENTS[sort.name](graph, sort), text)
 
 
 def _rival(label: str, model: Value, sort: Sort) -> Witness:
@@ -237,10 +244,15 @@ def _(formula: Separation, place: _Place) -> Found:
         yield Witness("separation", overlap[0], text, overlap[:1])
 
 
+def models_of(instance: Instance) -> tuple[Structure, ...]:
+    """Its graphs and models, as documents."""
+    bindings = instance.bindings
+    return tuple(DOCUMENTS[own.sort.name](bindings[own], own.sort) for own in instance.claim.structures)
+
+
 def explained(instance: Instance, formula: Expression, checks: Checks) -> Example:
     """The instance, and why the formula is true of it, or false."""
     claim, bindings = instance.claim, instance.bindings
-    models = (DOCUMENTS[parameter.sort.name](bindings[parameter], parameter.sort) for parameter in claim.structures)
     others = [
         _witness(parameter.label, bindings[parameter], parameter.sort)
         for parameter in claim.parameters
@@ -251,7 +263,8 @@ def explained(instance: Instance, formula: Expression, checks: Checks) -> Exampl
     witnesses = {witness.text: witness for witness in found if isinstance(witness, Witness)}
     return Example(
         names_of(range(instance.size.nodes[0]), claim.parameters[0].sort),
-        tuple(models),
+        models_of(instance),
         (*others, *witnesses.values()),
         tuple(paths.values()),
+        effects_in(instance, checks),
     )

@@ -15,8 +15,9 @@ from causalsat.linear.model import as_linear
 from causalsat.measurement.model import MeasurementModel
 from causalsat.mixed.model import MixedGraph
 from causalsat.prover.claim import Claim, kind_of
+from causalsat.prover.effects import Effect
 from causalsat.prover.values import Structure
-from causalsat.prover.witnesses import Example, OpenPath
+from causalsat.prover.witnesses import Example, OpenPath, edges_text
 from causalsat.report import linear, measurement
 from causalsat.report.prose import arrow, section
 from causalsat_encodings.logic import sorts
@@ -153,12 +154,43 @@ def model_titles(claim: Claim, example: Example) -> list[str]:
     return [*map(claim.text, claim.structures), *["its rival"] * (len(example.with_rivals) - len(example.models))]
 
 
+def _effect_lines(effect: Effect, titles: list[str]) -> Iterator[Block]:
+    from causalsat.report.effects import estimand_lines, explanation_lines  # it loads numpy
+
+    answer = effect.answer
+    if answer is None:
+        yield from section(f"{effect.call} is true", ["No outcome is left that is neither intervened on nor given."])
+        return
+    is_identified, is_derived = answer.verdict == "identified", effect.where not in titles
+    lines = [f"{effect.where} is the graph with {edges_text(answer.graph)}."] * is_derived
+    if is_identified:
+        lines += estimand_lines(answer, answer.adjustment, "No adjustment set is valid.")
+    else:
+        lines += [f"No formula gives {answer.question} from passive data."]
+    yield from section(f"{effect.call} is {'true' if is_identified else 'false'}", lines)
+    yield from explanation_lines(answer)
+
+
+def _effect_json(effect: Effect) -> Json:
+    from causalsat.report.effects import identification_json  # it loads numpy
+
+    answer = effect.answer
+    return {
+        "call": effect.call,
+        "identified": answer is None or answer.verdict == "identified",
+        "graph": answer and to_data(answer.graph),
+        "answer": answer and identification_json(answer),
+    }
+
+
 def example_lines(claim: Claim, example: Example, title: str, where: str) -> Iterator[Block]:
     for name, model in zip(model_titles(claim, example), example.with_rivals):
         yield from _model_section(model, f"{title}: {name}")
     if not example.models:
         yield Section(f"{title}: on {', '.join(example.nodes)}")
     yield from section(where, [*(witness.text for witness in example.witnesses), *map(path_text, example.open_paths)])
+    for effect in example.effects:
+        yield from _effect_lines(effect, model_titles(claim, example))
 
 
 def example_json(example: Example) -> Json:
@@ -184,4 +216,5 @@ def example_json(example: Example) -> Json:
             }
             for path in example.open_paths
         ],
+        "effects": list(map(_effect_json, example.effects)),
     }

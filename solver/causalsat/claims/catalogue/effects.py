@@ -1,6 +1,6 @@
 """The effect of X on Y: adjustment, the do-calculus and identifiability.
 
-An effect is identifiable where the ID algorithm finds it, as Shpitser and Pearl (2006) prove.
+An effect is identifiable where the ID algorithm finds it, which is where it has no hedge (Shpitser and Pearl 2006).
 """
 
 from causalsat.claims import (
@@ -25,6 +25,7 @@ from causalsat.claims import (
     front_door_criterion,
     hedge,
     identifiable_effect,
+    identified,
 )
 from causalsat.claims.catalogue.sources import JUNG, PEARL, PERKOVIC, SHPITSER_PEARL, WITTE
 from causalsat.prover.claim import Departure
@@ -77,14 +78,21 @@ def optimal_adjustment_set(g: SymbolicDag, x: NodeSet, y: NodeSet) -> Formula:
 @claim("effects/adjustment", nodes=5, source=f"Shpitser, VanderWeele and Robins (UAI 2010), as Proposition 1 of {JUNG}")
 def adjustment(g: SymbolicAdmg, x: NodeSet, y: NodeSet, z: NodeSet) -> Formula:
     """If a set meets the adjustment criterion, the effect is identifiable."""
-    return adjustment_criterion(g, x, y, z).implies(identifiable_effect(g, x, y))
+    return adjustment_criterion(g, x, y, z).implies(identified(g, y, x))
+
+
+@_without_the_formula
+@claim("effects/back-door/identified", nodes=5, source=f"{PEARL}, Theorem 3.3.2")
+def back_door_identifies(g: SymbolicAdmg, x: NodeSet, y: NodeSet, z: NodeSet) -> Formula:
+    """If a set meets the back-door criterion, the effect is identifiable."""
+    return back_door_criterion(g, x, y, z).implies(identified(g, y, x))
 
 
 @_without_the_formula
 @claim("effects/front-door", nodes=5, source=f"{PEARL}, Theorem 3.3.4")
 def front_door(g: SymbolicAdmg, x: NodeSet, y: NodeSet, z: NodeSet) -> Formula:
     """If a set meets the front-door criterion, the effect is identifiable."""
-    return front_door_criterion(g, x, y, z).implies(identifiable_effect(g, x, y))
+    return front_door_criterion(g, x, y, z).implies(identified(g, y, x))
 
 
 @claim(
@@ -122,7 +130,18 @@ def intervention_nodes(g: SymbolicDag, family: TargetFamily, y: NodeSet, w: Node
 )
 def tian_pearl(g: SymbolicAdmg, x: Node) -> Formula:
     """The effect of a node on all the others is identifiable exactly when none of its children is in its district."""
-    return identifiable_effect(g, x, g.nodes - x).iff(~g.children(x).meets(g.district(x)))
+    return identified(g, g.nodes - x, x).iff(~g.children(x).meets(g.district(x)))
+
+
+@claim(
+    "effects/tian-pearl/ancestors",
+    nodes=5,
+    source=f"Tian and Pearl (AAAI 2002), as Theorem 3.6.1 of {PEARL}, applied to the ancestors of the outcomes",
+)
+def tian_pearl_among_ancestors(g: SymbolicAdmg, x: Node, y: NodeSet) -> Formula:
+    """The effect of x on Y is identifiable if, among the ancestors of Y, no child of x is in its district."""
+    above = g.induced(g.ancestors(y))
+    return (~y.has(x) & ~above.children(x).meets(above.district(x))).implies(identified(g, y, x))
 
 
 @claim("effects/hedges", nodes=5, source=f"{SHPITSER_PEARL}, Theorem 17")

@@ -9,13 +9,16 @@ from causalsat.claims import (
     SymbolicDag,
     SymbolicMixedGraph,
     adjustment_criterion,
+    back_door_criterion,
     claim,
-    identifiable_effect,
+    exists,
+    identified,
     maximal_ancestral,
     meek_closure,
     meek_rule_1,
     meek_rule_2,
     meek_rule_3,
+    node_sets,
     oriented,
     pattern,
     same_separations,
@@ -52,8 +55,16 @@ def local_markov_with_cycles(g: SymbolicMixedGraph, x: Node) -> Formula:
     return g.confounders.is_empty().implies(g.separated(x, g.nodes - g.descendants(x) - g.parents(x), g.parents(x)))
 
 
-@claim("falsehoods/tian-for-one-outcome", nodes=5, source="compare effects/tian-pearl")
+@claim("falsehoods/tian-for-one-outcome", nodes=5, source="compare effects/tian-pearl/ancestors")
 def tian_for_one_outcome(g: SymbolicAdmg, x: Node, y: Node) -> Formula:
     """If the effect of x on y is identifiable, then among the ancestors of y no child of x is in its district."""
     above = g.induced(g.ancestors(y))
-    return (g.path(x, y) & identifiable_effect(g, x, y)).implies(~above.children(x).meets(above.district(x)))
+    return (g.path(x, y) & identified(g, y, x)).implies(~above.children(x).meets(above.district(x)))
+
+
+@claim(
+    "falsehoods/back-door-is-complete", nodes=5, source="compare effects/back-door/identified and effects/front-door"
+)
+def back_door_is_complete(g: SymbolicAdmg, x: Node, y: Node) -> Formula:
+    """If the effect of a cause x on y is identifiable, some set meets the back-door criterion."""
+    return (g.path(x, y) & identified(g, y, x)).implies(exists(node_sets(g), lambda z: back_door_criterion(g, x, y, z)))
