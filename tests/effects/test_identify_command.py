@@ -116,3 +116,10 @@ def test_a_search_that_is_cut_short_says_unknown(run):
         "identify", ROOT / "examples/chain.yaml", "--do", "x", "--on", "z", "--timeout", "1e-9", "--json"
     )
     assert (code, json.loads(out)["verdict"]) == (3, "unknown")
+
+
+@pytest.mark.parametrize("command", ["check", "convert", "convert --to dot", "observe"])
+def test_only_identify_takes_selection(run, saved, command):
+    verb, *options = command.split()
+    code, _, err = run(verb, saved("dag { a -> s s [selected] }", "g.dagitty"), *options)
+    assert code == 2 and "s is marked selected" in err

@@ -105,7 +105,6 @@ REFUSED = {
     "dagitty": [
         ("dag {\nrain -> crop-yield }", 'line 2: .* in quotes, as "crop-yield"'),
         ("dag { a -> b [beta=1e-5] }", 'in quotes, as "1e-5"'),
-        ("dag { a [selected] }", "selection"),
         ("dag { a [Latent] }", "did you mean 'latent'"),
         ("dag { a [latent=false] }", "whatever value"),
         ("dag { a [eps=2] a [eps=3] }", "two different"),
