@@ -94,6 +94,10 @@ class MixedGraph(Projectable):
     def graph(self) -> Adjacency:
         return Adjacency.of(len(self.nodes), self.features)
 
+    def edges_text(self) -> str:
+        marked = (self.edges, "->"), (self.confounded, "<->")
+        return ", ".join(f"{u} {arrow} {v}" for pairs, arrow in marked for u, v in pairs) or "no edges"
+
     def to_networkx(self) -> nx.MultiDiGraph[str]:
         """The graph for networkx. Confounding is one edge with `confounded=True`."""
         import networkx as nx

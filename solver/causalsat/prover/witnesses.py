@@ -115,13 +115,8 @@ def _collection(label: str, pairs: Pairs, sort: Sort) -> Witness:
     return Witness(label, named, f"{label} = {' '.join(map(braces, named))}")
 
 
-def edges_text(graph: MixedGraph) -> str:
-    edges = (f"{u} {arrow} {v}" for pairs, arrow in ((graph.edges, "->"), (graph.confounded, "<->")) for u, v in pairs)
-    return ", ".join(edges) or "no edges"
-
-
 def _graph(label: str, graph: Graph, sort: Sort) -> Witness:
-    text = f"{label} = the graph with {edges_text(as_mixed_graph(graph, sort))}"
+    text = f"{label} = the graph with {as_mixed_graph(graph, sort).edges_text()}"
     return Witness(label, DOCUMENTS[sort.name](graph, sort), text)
 
 

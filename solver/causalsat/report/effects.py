@@ -1,23 +1,28 @@
 """The answers of `identify`, as text and as JSON."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from causalsat.core.names import Names, braces, names_in, plural
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
-from causalsat.effects.checking import FormulaCheck
-from causalsat.effects.discrete import DiscreteModel
 from causalsat.effects.formulas import free_in
 from causalsat.effects.hedges import Hedge
 from causalsat.effects.identifying import EffectAnswer, Identification
-from causalsat.effects.inference import Difference
 from causalsat.effects.question import Question
-from causalsat.effects.rivals import Rivals
 from causalsat.formats.experiments import write_design
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import cut_short, scope, section, shortened
 from causalsat_encodings.boolean.bitsets import first
 from causalsat_encodings.mixed.graphs import DIRECTED, Feature
+
+if TYPE_CHECKING:
+    from causalsat.effects.checking import FormulaCheck
+    from causalsat.effects.discrete import DiscreteModel
+    from causalsat.effects.inference import Difference
+    from causalsat.effects.rivals import Rivals
 
 MOST_ENTRIES = 200  # the text leaves larger models to the JSON
 
@@ -58,14 +63,15 @@ def rivals_lines(rivals: Rivals, question: Question) -> Iterator[Block]:
     yield from _model_lines("Second model", rivals.second, question)
 
 
-def estimand_lines(answer: EffectAnswer, adjustment: Names | None, otherwise: str) -> Iterator[str]:
+def estimand_lines(answer: EffectAnswer, adjustment: Names | None, *, is_of_one_graph: bool = True) -> Iterator[str]:
     question = answer.question
+    is_complete = is_of_one_graph and question.hides_nothing and not question.effect.given
     if answer.estimand is not None:
         yield f"{question} = {answer.formula}"
         if spare := names_in(free_in(answer.estimand) & ~question.effect.free, question.names):
             yield f"Any value of {', '.join(spare)} gives the same result."
     if adjustment is None:
-        yield otherwise
+        yield "No adjustment set is valid." if is_complete else "No adjustment set was found."
     else:
         yield f"A minimal adjustment set: {braces(adjustment)}." if adjustment else "No adjustment is needed."
 
@@ -144,10 +150,7 @@ def identification_lines(answer: Identification) -> Iterator[Block]:
     yield from [""] * bool(answer.check)
     if answer.verdict == "identified":
         yield f"Identified: the data give {answer.question}."
-        is_complete = answer.question.hides_nothing and not answer.question.effect.given
-        yield from estimand_lines(
-            answer, answer.adjustment, f"No adjustment set {'is valid' if is_complete else 'was found'}."
-        )
+        yield from estimand_lines(answer, answer.adjustment)
     elif answer.verdict == "not-identified":
         yield f"Not identified: no formula gives {answer.question} from the data."
     else:

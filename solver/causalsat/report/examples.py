@@ -17,8 +17,9 @@ from causalsat.mixed.model import MixedGraph
 from causalsat.prover.claim import Claim, kind_of
 from causalsat.prover.effects import Effect
 from causalsat.prover.values import Structure
-from causalsat.prover.witnesses import Example, OpenPath, edges_text
+from causalsat.prover.witnesses import Example, OpenPath
 from causalsat.report import linear, measurement
+from causalsat.report.effects import estimand_lines, explanation_lines, identification_json
 from causalsat.report.prose import arrow, section
 from causalsat_encodings.logic import sorts
 from causalsat_encodings.measurement.primitives import BoundedRivals, SmallRivals
@@ -155,16 +156,14 @@ def model_titles(claim: Claim, example: Example) -> list[str]:
 
 
 def _effect_lines(effect: Effect, titles: list[str]) -> Iterator[Block]:
-    from causalsat.report.effects import estimand_lines, explanation_lines  # it loads numpy
-
     answer = effect.answer
     if answer is None:
         yield from section(f"{effect.call} is true", ["No outcome is left that is neither intervened on nor given."])
         return
     is_identified, is_derived = answer.verdict == "identified", effect.where not in titles
-    lines = [f"{effect.where} is the graph with {edges_text(answer.graph)}."] * is_derived
+    lines = [f"{effect.where} is the graph with {answer.graph.edges_text()}."] * is_derived
     if is_identified:
-        lines += estimand_lines(answer, answer.adjustment, "No adjustment set is valid.")
+        lines += estimand_lines(answer, answer.adjustment)
     else:
         lines += [f"No formula gives {answer.question} from passive data."]
     yield from section(f"{effect.call} is {'true' if is_identified else 'false'}", lines)
@@ -172,8 +171,6 @@ def _effect_lines(effect: Effect, titles: list[str]) -> Iterator[Block]:
 
 
 def _effect_json(effect: Effect) -> Json:
-    from causalsat.report.effects import identification_json  # it loads numpy
-
     answer = effect.answer
     return {
         "call": effect.call,

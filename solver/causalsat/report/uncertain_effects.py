@@ -6,13 +6,11 @@ from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.effects.identifying import Identification
 from causalsat.effects.uncertain import EvidenceIdentification
-from causalsat.mixed.model import MixedGraph
 from causalsat.report import json_of, lines_of
 from causalsat.report.effects import (
     answer_json,
     check_headline,
     data_assumptions,
-    edge_text,
     estimand_lines,
     explanation_lines,
     failure_lines,
@@ -40,10 +38,6 @@ def _assumptions(answer: EvidenceIdentification) -> Iterator[str]:
     yield from data_assumptions(answer.question)
 
 
-def _edges(graph: MixedGraph) -> str:
-    return ", ".join(edge_text(edge, graph.nodes) for edge in graph.features) or "no edges"
-
-
 def _outcome(case: Identification) -> str:
     if case.verdict == "identified":
         return f"{case.question} = {case.formula}"
@@ -67,16 +61,16 @@ def evidence_lines(answer: EvidenceIdentification) -> Iterator[Block]:
     yield from [""] * bool(answer.check)
     yield _headline(answer)
     if answer.verdict == "identified":
-        yield from estimand_lines(answer, answer.adjustment, "No adjustment set was found that is valid in all.")
+        yield from estimand_lines(answer, answer.adjustment, is_of_one_graph=False)
     yield from cut_short(answer.stopped)
     is_passive = answer.question.targets == [0]
     if answer.verdict != "identified" and is_passive and any(e.intervened for e in answer.evidence.experiments):
         yield "The experiments only narrowed the graphs. To use their distributions too, name them with --experiments."
     if answer.counterexample:
-        yield from section("A graph that fits, in which the formula is wrong", [_edges(answer.counterexample)])
+        yield from section("A graph that fits, in which the formula is wrong", [answer.counterexample.edges_text()])
     yield from failure_lines(answer)
     for title, case in zip(["A graph that fits", "Another"], answer.cases):
-        yield from section(title, [_edges(case.graph), _outcome(case)])
+        yield from section(title, [case.graph.edges_text(), _outcome(case)])
     if answer.rivals:
         yield from rivals_lines(answer.rivals, answer.question)
     elif answer.cases:
