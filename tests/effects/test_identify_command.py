@@ -1,7 +1,9 @@
 """`identify` as a user calls it."""
 
 import json
+from itertools import combinations, pairwise
 
+import networkx as nx
 import pytest
 from conftest import ROOT
 
@@ -26,6 +28,8 @@ TEXTBOOK = "dag { X [exposure] Y [outcome] X -> M -> Y  X <-> Y }"
         ("dag { u [latent] u -> x -> y }", "--do u --on y", "'u' is latent"),
         (BOW, "--formula=", "it is empty"),
         ("dag { x -> y y [selected] }", "--do x --on y", "'y' is marked selected"),
+        (BOW, "--formula E[y|x]", "not with expectations"),
+        (BOW, "--formula P(y|x=1)", "or fixed values"),
         (BOW, "--direct", "needs --linear"),
         (BOW, "--linear --adjust", "--linear takes no"),
         (BOW, "--assume acyclic", "are for evidence"),
@@ -48,6 +52,7 @@ def test_bad_input(run, saved, diagram, options, message):
         "sum_m P(m|x) sum_x' P(y|x',m) P(x')",
         "P(y | do(x)) = Σ_m P(m | x) [Σ_x P(y | x, m) P(x)]",
         r"$\sum_{m} P(m \mid x) \sum_{x^\prime} P(y \mid m, x^\prime)\,P(x^\prime)$",
+        r"P(Y=y | do(X=x)) = \sum_{m \in M} P(M=m | X=x) \sum_{x^*} P(Y = y | X = x^*, M = m) P(X=x^*)",
         "sum_{m, x'} P(m | x) * P(y | x', m) * P(x')",
         r"\sum_m \frac{P(m, x)}{P(x)} \sum_{x'} \frac{P(x', m, y)}{P(m \mid x')}",
     ],
@@ -101,7 +106,7 @@ def test_a_hedge_is_drawn_in_bold(run, saved, tmp_path):
 
 def chain(size):
     names = [f"v{k}" for k in range(size)]
-    return causalsat.MixedGraph(names, zip(names, names[1:]), [names[:2]]), names[0], names[-1]  # noqa: RUF007
+    return causalsat.MixedGraph(names, pairwise(names), [names[:2]]), names[0], names[-1]
 
 
 def test_models_too_large_to_check_are_not_shown(monkeypatch):
@@ -123,3 +128,31 @@ def test_only_identify_takes_selection(run, saved, command):
     verb, *options = command.split()
     code, _, err = run(verb, saved("dag { a -> s s [selected] }", "g.dagitty"), *options)
     assert code == 2 and "s is marked selected" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "verdict"),
+    [
+        ("dag { x -> y [beta=0] x <-> y }", "g.dagitty", "not-identified"),
+        ("dag { x -> y x <-> y [beta=0.00] }", "g.dagitty", "not-identified"),
+        ("y ~ x\ny ~~ 0*x", "g.lav", "identified"),
+    ],
+)
+def test_an_edge_that_is_drawn_with_a_zero_counts(saved, text, name, verdict):
+    assert causalsat.identify(saved(text, name), "x", "y").verdict == verdict
+
+
+def test_a_formula_uses_only_what_was_measured_together():
+    design = {"kind": "experiments", "variables": [*"xmy"], "experiments": [{"observed": [*p]} for p in ("xm", "my")]}
+    answer = causalsat.identify(causalsat.MixedGraph("xmy", ["xm", "my"]), "x", "y", experiments=design)
+    assert answer.formula == "sum_m P(m | x) P(y | m)"
+
+
+def test_nodes_that_are_numbers():
+    assert causalsat.identify(nx.DiGraph([(0, 1), (2, 0), (2, 1)]), 0, 1).adjustment == ("2",)
+
+
+def test_one_edge_is_found_among_many():
+    names = [f"v{k}" for k in range(30)]
+    graph = causalsat.MixedGraph(names, pairwise(names), combinations(names, 2))
+    assert causalsat.identify(graph, "v0", "v29").repair == (("directed", "v0", "v1"),)

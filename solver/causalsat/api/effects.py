@@ -85,10 +85,11 @@ def identify(
     from causalsat.effects import identifying
     from causalsat.effects.question import Question
     from causalsat.formats.graphs.diagram import Diagram
-    from causalsat.formats.questions import Variables, check_in, data_in, read_effect, under_selection
+    from causalsat.formats.questions import Variables, check_in, data_in, listed, read_effect, under_selection
     from causalsat.mixed.model import MixedGraph
 
     budget, design = Budget(timeout, progress), design_of("identify", experiments)
+    do, on, given = map(listed, (do, on, given))
     if direct and not linear:
         raise InputError("--direct asks about a coefficient, so it needs --linear")
     is_checked = formula is not None or adjust is not None
@@ -98,6 +99,7 @@ def identify(
     if isinstance(value, MixedGraph):
         whole, graph, latents, selected, notes = value, value, projected_out(value), cast(Names, ()), []
     elif isinstance(value, Diagram):
+        value = value.as_drawn() if value.zeros else value
         whole, graph, latents, selected = value.graph(), value.projection(), value.latents, value.selected
         do, on, notes = do or value.exposures, on or value.outcomes, list(_notes(value, is_checked or linear))
     else:

@@ -1,10 +1,15 @@
 """Ancestors, districts and spanning forests in an acyclic mixed graph. A set of nodes is a bitset; -1 holds all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 
 from causalsat_encodings.boolean.bitsets import lowest, members, reachable
-from causalsat_encodings.mixed.graphs import Adjacency
+from causalsat_encodings.mixed.graphs import Adjacency, Feature
+
+
+def without(graph: Adjacency, edges: Iterable[Feature]) -> Adjacency:
+    gone = Adjacency.of(len(graph.parents), edges)
+    return Adjacency(*(tuple(row & ~lost for row, lost in zip(*relations)) for relations in zip(graph, gone)))
 
 
 def ancestors(graph: Adjacency, nodes: int, within: int = -1) -> int:

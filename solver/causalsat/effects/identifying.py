@@ -11,7 +11,7 @@ from causalsat.core.names import Names, names_in
 from causalsat.core.reportable import Json, Reportable
 from causalsat.effects.adjustment import adjustment_formula, minimal_adjustment_set
 from causalsat.effects.derivation import Derivation
-from causalsat.effects.formulas import Formula, terms_in
+from causalsat.effects.formulas import Formula, probabilities_in, terms_in
 from causalsat.effects.graphs import cycle_in
 from causalsat.effects.hedges import Hedge, hedges_for, is_identifiable
 from causalsat.effects.notation import tree
@@ -196,12 +196,13 @@ def identify(
             verdict = "not-identified"
         else:
             verdict = "identified" if question.hides_nothing else "unknown"
-            found = Derivation(graph.graph, budget.check).formula(question.effect, question.experiments)
+            found = Derivation(graph.graph, budget.check, question.shows).formula(question.effect, question.experiments)
             confirm(found is not None or verdict == "unknown", "an identifiable effect has no formula")
             if found is not None and (not selected or survives(found, graph.graph, selected)):
                 verdict = "identified"
                 if terms_in(found) > MAX_TERMS:
                     raise TooLargeError(f"the formula has more than {MAX_TERMS:,} terms")
+                confirm(all(map(question.shows, probabilities_in(found))), "a formula needs more than the data")
                 estimand = found
     answer = Identification(question, verdict, estimand, graph=graph, budget=budget, latents=latents)
     return answer if check is None else replace(answer, check=_checked(answer, check))

@@ -1,6 +1,7 @@
 """Shorter formulas, by the rules of probability and the d-separations of a graph. Distributions are positive."""
 
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 from causalsat.effects.formulas import (
     ONE,
@@ -12,6 +13,7 @@ from causalsat.effects.formulas import (
     factored,
     flattened,
     mentioning,
+    probabilities_in,
     probability,
     product,
     raised,
@@ -20,10 +22,12 @@ from causalsat.effects.formulas import (
 )
 from causalsat.effects.graphs import topological_order
 from causalsat.effects.steps import Separation, Step
-from causalsat_encodings.boolean.bitsets import members, union
+from causalsat_encodings.boolean.bitsets import image, members, union
 from causalsat_encodings.boolean.circuit import Tick, memoized
 from causalsat_encodings.mixed.graphs import Adjacency
 from causalsat_encodings.mixed.walks import connections
+
+Shows = Callable[[Probability], bool]
 
 
 def _probabilities(formula: Formula, power: int) -> list[Probability]:
@@ -34,13 +38,14 @@ def _without(formula: Formula, factors: Collection[Factor]) -> Formula:
     return formula - {(factor, 1) for factor in factors}
 
 
-def _chained(formula: Formula) -> Formula:
+def _chained(formula: Formula, shows: Shows) -> Formula:
     """The product with P(a, b | c) for each P(a | c) P(b | a, c)."""
     for power in 1, -1:
         by_ends: dict[tuple[int, int], Probability] = {}
         for later in sorted(_probabilities(formula, power), key=lambda p: p.given.bit_count()):
-            if earlier := by_ends.pop((later.given, later.do), None):
-                both = earlier._replace(on=earlier.on | later.on)
+            earlier = by_ends.get((later.given, later.do))
+            if earlier and shows(both := earlier._replace(on=earlier.on | later.on)):
+                del by_ends[later.given, later.do]
                 formula = product(formula - {(earlier, power), (later, power)}, raised(alone(both), power))
                 later = both
             by_ends[later.on | later.given, later.do] = later
@@ -52,12 +57,22 @@ def _rebuilt(formula: Formula, rebuild: Callable[[Factor], Formula]) -> Formula:
 
 
 class Simplifier:
-    """It rewrites formulas on one graph, and adds the d-separations that it uses to `steps`."""
+    """It rewrites formulas on one graph, and adds the d-separations that it uses to `steps`.
 
-    def __init__(self, graph: Adjacency, tick: Tick) -> None:
-        self.graph, self.tick = graph, tick
+    It joins probabilities into a new one only if `shows` says that the data hold that.
+    """
+
+    def __init__(self, graph: Adjacency, tick: Tick, shows: Shows = lambda _: True) -> None:
+        self.graph, self.tick, self._shows = graph, tick, shows
         self.steps: list[Step] = []
         self._rank = {v: k for k, v in enumerate(topological_order(graph))}
+
+    @cached_property
+    def _ancestors(self) -> dict[int, int]:
+        above: dict[int, int] = {}
+        for v in self._rank:
+            above[v] = 1 << v | image(above, self.graph.parents[v])
+        return above
 
     def in_order(self, nodes: int) -> list[int]:
         """The nodes, each after its ancestors."""
@@ -65,7 +80,8 @@ class Simplifier:
 
     def _relevant(self, p: Probability) -> int:
         """The given variables on which it depends."""
-        return p.given and p.given & connections(self.graph, p.on, p.given | p.do, p.do)
+        closed = p.given and p.do | ~image(self._ancestors, p.on | p.given)  # an open path keeps to their ancestors
+        return p.given and p.given & connections(self.graph, p.on, p.given | p.do, closed)
 
     def _note_equal(self, longer: Probability, given: int) -> None:
         if longer.given != given:
@@ -105,6 +121,10 @@ class Simplifier:
             self._note_equal(longer, p.given)
         return Probability(on, given, do)
 
+    def _times(self, formula: Formula, p: Probability) -> Formula | None:
+        shortest = self.minimal(p)
+        return product(formula, shortest) if all(map(self._shows, probabilities_in(shortest))) else None
+
     def _eliminated(self, variable: int, formula: Formula) -> Formula | None:
         """The sum of a product over one variable, if that takes no new sum."""
         inside = mentioning(formula, variable)
@@ -119,7 +139,7 @@ class Simplifier:
             between = [p for p in _probabilities(formula - inside, 1) if p.on & given and p.given & on]
             if not between or not (joint := self._joint(factors := factors + between)):
                 return None
-        return product(_without(formula, factors), self.minimal(joint._replace(on=joint.on & ~variable)))
+        return self._times(_without(formula, factors), joint._replace(on=joint.on & ~variable))
 
     @memoized
     def summed(self, over: int, formula: Formula) -> Formula:
@@ -143,7 +163,8 @@ class Simplifier:
             if not divisor.on & ~joint.on and self.minimal(marginal) == self.minimal(divisor):
                 rest = formula - {(p, 1) for p in above} - {(p, -1) for p in below}
                 quotient = Probability(joint.on & ~divisor.on, joint.given | divisor.on, joint.do)
-                return product(rest, self.minimal(quotient))
+                if (shorter := self._times(rest, quotient)) is not None:
+                    return shorter
         return formula
 
     @memoized
@@ -152,7 +173,7 @@ class Simplifier:
         rebuilt = _rebuilt(
             formula, lambda f: sum_over(f.over, self.condensed(f.of)) if isinstance(f, Sum) else alone(f)
         )
-        return _chained(self._conditioned(rebuilt))
+        return _chained(self._conditioned(rebuilt), self._shows)
 
     @memoized
     def expanded(self, formula: Formula) -> Formula:

@@ -102,7 +102,7 @@ class _Graphs:
     def kinds(self) -> Iterator[tuple[Adjacency, Formula | None]]:
         """Graphs with their formulas, one of which holds in each graph that fits. They end at a graph without one."""
         for graph in self._uncovered(switch := self.circuit.input()):
-            derivation = Derivation(graph, self.budget.check)
+            derivation = Derivation(graph, self.budget.check, self.question.shows)
             yield graph, (formula := derivation.formula(self.question.effect, self.question.experiments))
             if formula is None:
                 return
@@ -153,7 +153,7 @@ class _Graphs:
         """Its formulas, from all the data and from each experiment alone, each with the graph."""
         if not graph.is_acyclic():
             return {}
-        derivation, experiments = Derivation(graph, self.budget.check), self.question.experiments
+        derivation, experiments = Derivation(graph, self.budget.check, self.question.shows), self.question.experiments
         found = (
             derivation.formula(self.question.effect, data) for data in dict.fromkeys([experiments, *zip(experiments)])
         )

@@ -39,6 +39,9 @@ _SPELLINGS = {
     r"\\mid\b|\\vert\b|\N{DIVIDES}": "|",
     r"\^\{\\prime\}|\^\\prime|[\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]": "'",
     r"(?<!sum)(?<![Σ∑])_\{(\w+)\}": r"_\1",
+    r"\^\{\*\}|\^\*": "'",
+    r"(?<=[\w'])\s*(?:\\in\b|∈)\s*(?:\\mathcal\{\w+\}|\w+)": "",
+    r"(?<=\w)\s*=\s*[^\W\d]\w*(?='*\s*[,|)])": "",  # X = x
     r"\\([_#%&])|\{([-'])\}": r"\1\2",
 }
 
@@ -160,6 +163,8 @@ def from_text(text: str, variables: Variables, effect: Probability) -> Formula |
     if not text.strip():
         raise InputError("it is empty; the empty adjustment set is written {}")
     parser, names = _Parser(text := _plain(text), variables), list(variables.index)
+    if re.search(r"\bE\s*[\[(]|=\s*[0-9]", re.sub(_QUOTED, "", text)):
+        raise InputError("write it with probabilities P(...) at any values, and not with expectations or fixed values")
     if "(" not in re.sub(_QUOTED, "", text) and text != "1":
         opening = parser.skip(r"([{\[])")
         return parser.variables(rf"{_CLOSING[opening[1]] if opening else ''}\s*\Z") & first(len(names))

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from causalsat.effects.formulas import Formula
 
 
+def listed(names: object) -> Names:
+    """One name, or several. A node of networkx may be a number."""
+    return tuple(map(str, names if isinstance(names, Iterable) and not isinstance(names, str) else [names]))
+
+
 def _folded(name: str) -> str:
     return name.casefold().replace("_", "")
 
@@ -48,9 +53,7 @@ class Variables:
         return self.index[alike[0]]
 
     def bitset(self, names: object) -> int:
-        """That of one name, or of several."""
-        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        return bitset_of(self.place(str(name)) for name in listed)
+        return bitset_of(map(self.place, listed(names)))
 
 
 def read_effect(variables: Variables, do: object, on: object, given: object) -> Probability:
@@ -75,9 +78,9 @@ def data_in(variables: Variables, design: Experiments | None) -> tuple[Experimen
     def placed(nodes: int) -> int:
         return variables.bitset(names_in(nodes, design.variables))
 
-    listed = [Experiment(False, placed(e.intervened), placed(e.observed), e.name) for e in design.experiments]
-    listed += [passive] * all(experiment.intervened for experiment in listed)
-    return tuple(sorted(set(listed), key=lambda e: (e.intervened.bit_count(), -e.observed.bit_count(), e)))
+    stated = [Experiment(False, placed(e.intervened), placed(e.observed), e.name) for e in design.experiments]
+    stated += [passive] * all(experiment.intervened for experiment in stated)
+    return tuple(sorted(set(stated), key=lambda e: (e.intervened.bit_count(), -e.observed.bit_count(), e)))
 
 
 def under_selection(question: Question, selected: int) -> Question:

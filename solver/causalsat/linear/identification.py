@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from math import inf
 
+from causalsat.core.errors import InputError
 from causalsat.core.names import Names, names_in
 from causalsat.core.reportable import Reportable
 from causalsat.engine.budget import Budget, ticking
@@ -26,6 +27,7 @@ from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature
 
 ONE, FINITE, INFINITE, AT_MOST_FINITE, UNKNOWN = "one", "finite", "infinite", "at-most-finite", "unknown"
 EFFORT = 6 * 10**8  # the steps that Gröbner bases may take, unless a time limit is set
+MAX_NODES = 1000  # a product of matrices cannot be stopped, and takes seconds at this size
 
 Step = Instrument | HalfTrekSystem
 
@@ -225,6 +227,8 @@ def identify(
     A total effect is that with the other `held` variables held. `graph` is the projection of `diagram`, whose own model
     may be smaller and have another answer either way, so an answer stands only if it holds in both.
     """
+    if (size := len((diagram or graph).nodes)) > MAX_NODES:
+        raise InputError(f"{size:,} nodes are more than the limit of {MAX_NODES:,} for --linear")
     diagram = diagram or graph
     own = _with_latents_last(diagram, graph.nodes)
     graphs = [graph.graph] if _is_its_projection(own, len(graph.nodes)) else [graph.graph, own]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from causalsat.core.names import names_in
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
+from causalsat.effects.formulas import ONE, variables_in
 from causalsat.effects.identifying import Identification
 from causalsat.effects.uncertain import EvidenceIdentification
 from causalsat.report import json_of, lines_of
@@ -19,6 +21,7 @@ from causalsat.report.effects import (
     rivals_lines,
 )
 from causalsat.report.prose import cut_short, scope, section
+from causalsat_encodings.boolean.bitsets import union
 
 MODELS = "all causal models on acyclic graphs that fit the evidence"
 FAITHFULNESS = {
@@ -63,6 +66,10 @@ def evidence_lines(answer: EvidenceIdentification) -> Iterator[Block]:
     if answer.verdict == "identified":
         yield from estimand_lines(answer, answer.adjustment, is_of_one_graph=False)
     yield from cut_short(answer.stopped)
+    needed = variables_in(answer.estimand or ONE) & ~union(e.measured for e in answer.evidence.experiments)
+    if needed and answer.evidence.experiments:
+        unmeasured = ", ".join(names_in(needed, answer.question.names))
+        yield f"It needs data on {unmeasured}, which no experiment has measured."
     is_passive = answer.question.targets == [0]
     if answer.verdict != "identified" and is_passive and any(e.intervened for e in answer.evidence.experiments):
         yield "The experiments only narrowed the graphs. To use their distributions too, name them with --experiments."

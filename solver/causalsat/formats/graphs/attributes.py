@@ -182,7 +182,7 @@ def diagram_of(nodes: NodeAttributes, edges: Sequence[Link], *, directed: bool) 
                 raise InputError("the description U means confounding only with a like edge back; add that")
             mark = "<->" if flag(attributes, "confounded") or is_hidden else _mark(attributes, directed)
             number = _coefficient(attributes, weighted)
-        diagram.edge(u, mark, v, number)
+        diagram.edge(u, mark, v, number, is_drawn=True)
     return diagram
 
 

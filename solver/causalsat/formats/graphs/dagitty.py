@@ -130,7 +130,7 @@ class _Parser:
             raise InputError("dagitty gives a beta only to the last edge of a group; write each edge with its own")
         for left, mark, right in zip(groups, marks, groups[1:]):
             for u, v in product(left, right):
-                self._diagram.edge(u, mark, v, beta)
+                self._diagram.edge(u, mark, v, beta, is_drawn=True)
         return [self._diagram.node(name) for group in groups for name in group]
 
     def node(self, name: str, attributes: Mapping[str, str]) -> None:

@@ -30,6 +30,7 @@ class Diagram:
 
     `advice` says what to write in the file to be rid of confounding that it implies and does not state.
     `roles` holds pairs of a node and its role in a study. They say nothing of the model, and not every format has them.
+    `zeros` holds the edges that were drawn with the number 0, which a model lacks.
     `has_unread_numbers` says that the file has numbers that the diagram lacks.
     """
 
@@ -39,6 +40,7 @@ class Diagram:
     variances: dict[str, Number] = field(default_factory=dict)
     advice: str = field(default="", compare=False)
     roles: set[tuple[str, str]] = field(default_factory=set, compare=False)
+    zeros: set[tuple[str, str, str]] = field(default_factory=set, compare=False)
     has_unread_numbers: bool = field(default=False, compare=False)
 
     def node(self, name: object, *, latent: bool = False, variance: object = None, roles: Iterable[str] = ()) -> str:
@@ -50,8 +52,8 @@ class Diagram:
             self.variances[text] = value
         return text
 
-    def edge(self, u: object, mark: str, v: object, number: object = None) -> None:
-        """Add an edge, whose mark is "->", "<-" or "<->". A number of 0 means no edge."""
+    def edge(self, u: object, mark: str, v: object, number: object = None, *, is_drawn: bool = False) -> None:
+        """Add an edge, whose mark is "->", "<-" or "<->". A number of 0 means no edge in the model."""
         u, v, value = self.node(u), self.node(v), None if number is None else _exact(number)
         if mark not in ("->", "<-", "<->"):
             kind = "a circle, as in a PAG" if "o" in mark or "@" in mark else "no direction, as in a CPDAG"
@@ -60,6 +62,7 @@ class Diagram:
                 "That stands for a class of graphs, which causalsat does not model; give one member"
             )
         if value == 0:
+            self.zeros.update([(u, mark, v)] * (is_drawn and u != v))
             return
         if u == v:
             raise InputError(f"{u} {mark} {v} joins a node to itself, which no model here can hold")
@@ -133,6 +136,13 @@ class Diagram:
     def without_numbers(self) -> Diagram:
         directed, confounded = dict.fromkeys(self.directed), dict.fromkeys(self.confounded)
         return Diagram(self.nodes, directed, confounded, advice=self.advice, roles=self.roles)
+
+    def as_drawn(self) -> Diagram:
+        """The diagram without numbers, and so with the edges whose number was 0."""
+        drawn = self.without_numbers()
+        for u, mark, v in self.zeros:
+            drawn.edge(u, mark, v)
+        return drawn
 
     def parts(self) -> Iterator[tuple[str, Diagram]]:
         """Ever larger parts of it, each with words for what it adds, to find what a format cannot hold."""
