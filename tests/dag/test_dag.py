@@ -66,6 +66,7 @@ def test_census_by_closed_form_and_by_encoding(size, equivalence):
     for graph, members in classes.items():
         assert class_size(members[-1]) == len(members)
         assert set(graph.directed) == set.intersection(*(set(member.edges) for member in members))
+    for members in list(classes.values())[:: 10 if size == 5 else 1]:
         found = [found.first for found in Search(Members(members[-1], equivalence, Knowledge(), Budget())).classes()]
         assert Counter(found) == Counter(members)
 

@@ -171,3 +171,9 @@ def test_a_checkpoint_of_claims_in_format_2_opens(saved):
 
     kept = saved((ROOT / "tests/released/checkpoint-2.json").read_bytes(), "kept.json")
     assert causalsat.prove(paths, checkpoint=kept).verdict == "holds"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a script needs a guard")
+def test_a_script_needs_no_guard(saved):
+    script = saved("import causalsat\nprint(causalsat.audit(['falsehoods'], jobs=2).verdict)", "script.py")
+    assert subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout.count("\n") == 1

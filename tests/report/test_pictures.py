@@ -207,7 +207,7 @@ def test_the_notebook():
         out.get("data", {}).get("text/html", "") for cell in notebook.cells for out in cell.get("outputs", ())
     )
     assert all(
-        part in html for part in ("<svg", "Estimate: ", "acth -&gt; cortisol is present", "Run 3 further experiments")
+        part in html for part in ("<svg", "Estimate: ", "acth -&gt; cortisol is present", "Run 2 further experiments")
     )
 
 

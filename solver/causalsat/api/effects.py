@@ -85,7 +85,8 @@ def identify(
     from causalsat.effects import identifying
     from causalsat.effects.question import Question
     from causalsat.formats.graphs.diagram import Diagram
-    from causalsat.formats.questions import Variables, check_in, data_in, listed, read_effect, under_selection
+    from causalsat.formats.questions import check_in, data_in, read_effect, under_selection
+    from causalsat.formats.variables import Variables, listed
     from causalsat.mixed.model import MixedGraph
 
     budget, design = Budget(timeout, progress), design_of("identify", experiments)

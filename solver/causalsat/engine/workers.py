@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import (
@@ -95,7 +96,9 @@ class Workers:
 
     def _fork(self) -> Executor:
         others = set(multiprocessing.active_children())
-        pool = ProcessPoolExecutor(self._jobs, initializer=_start_worker)
+        # Forked workers start at once, and do not run the user's script again.
+        context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+        pool = ProcessPoolExecutor(self._jobs, context, _start_worker)
 
         def kill() -> None:
             for child in set(multiprocessing.active_children()) - others:

@@ -26,7 +26,7 @@ from causalsat.effects.formulas import (
 )
 from causalsat.effects.notation import PLAIN_NAME
 from causalsat.formats.located import Located
-from causalsat.formats.questions import Variables
+from causalsat.formats.variables import Variables
 from causalsat_encodings.boolean.bitsets import bitset_of, first, lowest, members
 
 MAX_DEPTH, MAX_LENGTH = 60, 1_000_000
