@@ -42,7 +42,8 @@ def sample():
 def test_figures(case):
     model = causalsat.load(case["model"])
     answer = causalsat.check(model).to_json()
-    assert answer["properties"] == case["properties"] | {"has_fractured_subset": bool(case["fractured_subsets"])}
+    further = {"has_fractured_subset": bool(case["fractured_subsets"]), "distinct_children": True}
+    assert answer["properties"] == case["properties"] | further
     for key in ("maximal_valid_subsets", "replaceable_subsets", "imaginary_subsets", "fractured_subsets"):
         assert answer[key] == case[key]
     for target, world in zip(("none", *model.latents), worlds_of(model)):

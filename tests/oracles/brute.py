@@ -224,6 +224,7 @@ PROPERTIES = {
     "pure_children": lambda m: all(any(sum(x in c for c in m.children) == 1 for x in own) for own in m.children),
     "single_source": lambda m: len(set(m.latents) - {v for _, v in m.edges}) == 1,
     "subset_condition": lambda m: not any(a <= b for a, b in permutations(m.children, 2)),
+    "distinct_children": lambda m: len(set(m.children)) == len(m.children),
     "sparse": sparse,
     "has_imaginary_subset": lambda m: bool(imaginary_subsets(m, m.family())),
     "has_fractured_subset": lambda m: bool(fractured_subsets(m.family())),

@@ -119,6 +119,12 @@ def subset_condition(m: SymbolicModel) -> Formula:
     return for_all(m.latents, lambda g, h: (g == h) | exists(m.children(g), lambda x: ~m.measures(h, x)))
 
 
+@built_in
+def distinct_children(m: SymbolicModel) -> Formula:
+    """No two latents have the same children."""
+    return for_all(m.latents, lambda g, h: (g == h) | ~m.children(g).equals(m.children(h)))
+
+
 def doubly_connected(m: SymbolicModel, g: Term, h: Term) -> Formula:
     """Two different active paths join the latents.
 
@@ -193,6 +199,7 @@ PROPERTIES: dict[str, Callable[[SymbolicModel], Formula]] = {
         pure_children,
         single_source,
         subset_condition,
+        distinct_children,
         sparse,
         has_imaginary_subset,
         has_fractured_subset,

@@ -71,6 +71,7 @@ from causalsat_encodings.logic.terms import (
     subsets,
 )
 from causalsat_encodings.measurement.definitions import (
+    distinct_children,
     fractured,
     has_common_parent,
     has_fractured_subset,
@@ -151,6 +152,7 @@ __all__ = [
     "directed_edges",
     "discriminating_path",
     "disjoint",
+    "distinct_children",
     "do_rule_1",
     "do_rule_2",
     "do_rule_3",

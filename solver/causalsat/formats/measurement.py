@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import inf
 from typing import TYPE_CHECKING
 
-from causalsat.core.names import Names, in_natural_order, lists
+from causalsat.core.names import Names, in_natural_order, lists, names_in
 from causalsat.core.numbers import plain
 from causalsat.core.reportable import Document, Json
 from causalsat.formats.documents import READERS, write
@@ -15,6 +15,8 @@ from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.model import MeasurementModel, require_few_observed
 from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
+from causalsat_encodings.boolean.bitsets import lowest
+from causalsat_encodings.graphs.interventions import KINDS
 from causalsat_encodings.measurement.graphs import graph_of
 
 if TYPE_CHECKING:
@@ -44,7 +46,9 @@ def write_model(model: MeasurementModel) -> Json:
     }
 
 
-def read_setting(entry: Located) -> Setting:
+def read_setting(name: str, entry: Located) -> Setting:
+    if name in ("interventions", "max_targets"):
+        return entry.word(KINDS, "kind of intervention") if name == "interventions" else entry.whole(1)
     is_any = isinstance(entry.value, str) and keyword(entry.value) == "any"
     return "any" if is_any else entry.truth("true, false or any")
 
@@ -52,7 +56,7 @@ def read_setting(entry: Located) -> Setting:
 def read_assumptions(fields: dict[str, Located]) -> Assumptions:
     stated = fields["assume"].fields(optional=NAMES) if "assume" in fields else {}
     bound = fields["max_latents"].whole(1) if "max_latents" in fields else None
-    return Assumptions({name: read_setting(entry) for name, entry in stated.items()}, bound)
+    return Assumptions({name: read_setting(name, entry) for name, entry in stated.items()}, bound)
 
 
 def _read_cliques(
@@ -65,6 +69,35 @@ def _read_cliques(
         *(clique.names("variable") if known is None else clique.among(known, "variable") for clique in cliques),
         *(edge.pair(known, "variable") for edge in edges),
     ]
+
+
+def _is_control(fields: dict[str, Located]) -> bool:
+    return "control" in fields and fields["control"].truth()
+
+
+def _read_shifts(fields: dict[str, Located], known: Collection[str] | None) -> list[str] | None:
+    if "shifted" not in fields:
+        return None
+    if fields["shifted"].value is None:
+        raise fields["shifted"].error("write [] if nothing shifted, or leave the key out if that is not known")
+    shifted = fields["shifted"].names("variable") if known is None else fields["shifted"].among(known, "variable")
+    if shifted and _is_control(fields):
+        raise fields["shifted"].error(f"a control has no intervention, so {shifted[0]} cannot have shifted in it")
+    return shifted
+
+
+def _require_one_control(environments: list[ExactEnvironment], entries: list[Located]) -> None:
+    """Refuse controls that differ."""
+    controls = [(own, entry) for own, entry in zip(environments, entries) if own.control]
+    for (one, _), (other, entry) in pairwise(controls):
+        for x, (a, b) in enumerate(zip(one.graph, other.graph)):
+            if a != b:
+                y = lowest(a ^ b)
+                here, there = ("dependent", "independent") if b >> y & 1 else ("independent", "dependent")
+                raise entry.error(
+                    f"two controls differ: {one.observed[x]} and {one.observed[y]} are {here} "
+                    f"in {other.name or 'this one'}, and {there} in {one.name or 'the one before'}"
+                )
 
 
 def _read_pairs(fields: dict[str, Located], known: Collection[str] | None) -> Iterator[tuple[str, str, bool, Fraction]]:
@@ -86,6 +119,8 @@ def _read_weighted(
 ) -> Document:
     """Evidence with weights or tables. The statements of an environment of cliques or edges cannot be overruled."""
     for part, entry in parts:
+        if key := next(iter(part.keys() & {"control", "shifted"}), None):
+            raise part[key].error(f"`{key}` is only for exact evidence")
         if sum(bool(part.keys() & keys) for keys in ({"data"}, {"cliques", "edges"}, {"dependent", "independent"})) > 1:
             raise entry.error("an environment has one of these: data; cliques and edges; weighted statements")
     tables = [(part, _table(part["data"], declared)) for part, _ in parts if "data" in part]
@@ -129,7 +164,9 @@ def read_families(document: Located) -> Document:
     fields = document.fields("kind", "environments", optional=["observed", "assume", "max_latents", "penalty"])
     declared = dict.fromkeys(fields["observed"].names("variable")) if "observed" in fields else None
     entries = fields["environments"].items()
-    parts = [entry.fields(optional=["name", "cliques", "edges", *_SOFT_KEYS]) for entry in entries]
+    parts = [
+        entry.fields(optional=["name", "cliques", "edges", "control", "shifted", *_SOFT_KEYS]) for entry in entries
+    ]
     if any(key in part for part in parts for key in _SOFT_KEYS):
         return _read_weighted(fields, list(zip(parts, entries)), declared)
     if "penalty" in fields:
@@ -137,7 +174,8 @@ def read_families(document: Located) -> Document:
     cliques = [_read_cliques(part, entry, declared) for part, entry in zip(parts, entries)]
     if not entries:
         raise fields["environments"].error("there must be at least one environment")
-    named: list[set[str]] = [set().union(*groups) for groups in cliques]
+    shifts = [_read_shifts(part, declared) for part in parts]
+    named: list[set[str]] = [set().union(*groups, shifted or ()) for groups, shifted in zip(cliques, shifts)]
     if declared is None:
         fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(set().union(*named) if declared is None else declared)
@@ -148,18 +186,24 @@ def read_families(document: Located) -> Document:
     bit = {x: 1 << i for i, x in enumerate(observed)}
     environments: list[ExactEnvironment] = []
     by_name: dict[str | None, ExactEnvironment] = {}
-    for part, groups in zip(parts, cliques):
+    for part, groups, shifted in zip(parts, cliques, shifts):
         graph = graph_of([sum(map(bit.__getitem__, clique)) for clique in groups], len(observed))
-        environments.append(ExactEnvironment(observed, graph, part["name"].name() if "name" in part else None))
+        name = part["name"].name() if "name" in part else None
+        moved = None if shifted is None else sum(map(bit.__getitem__, shifted))
+        environments.append(ExactEnvironment(observed, graph, name, _is_control(part), moved))
         if "name" in part and by_name.setdefault(environments[-1].name, environments[-1]) != environments[-1]:
             raise part["name"].error(f"the environment name {environments[-1].name!r} is repeated")
+    _require_one_control(environments, entries)
     return CliqueFamilies.of(environments, read_assumptions(fields))
 
 
 def write_environment(environment: ExactEnvironment) -> Json:
     cliques = environment.cliques()
     named = {"name": environment.name} if environment.name else {}
-    return {**named, **({"cliques": lists(cliques)} if cliques else {"edges": lists(environment.edges)})}
+    graph = {"cliques": lists(cliques)} if cliques else {"edges": lists(environment.edges)}
+    shifted = environment.shifted
+    shifts = {} if shifted is None else {"shifted": list(names_in(shifted, environment.observed))}
+    return {**named, **({"control": True} if environment.control else {}), **graph, **shifts}
 
 
 def _write_weighted(environment: WeightedEnvironment, observed: Names) -> Json:

@@ -1,7 +1,7 @@
 """The evidence about a measurement model: one dependency graph for each environment."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from causalsat.core.names import Names, braces, names_in, natural
@@ -16,11 +16,17 @@ from causalsat_encodings.measurement.graphs import DependencyGraph, maximal_cliq
 
 @dataclass(frozen=True)
 class ExactEnvironment:
-    """Which observed variables depend on each other in one environment."""
+    """Which observed variables depend on each other in one environment, and which `shifted`, if that is known.
+
+    A `control` has no intervention. The `aliases` are the names of other environments that showed the same.
+    """
 
     observed: Names
     graph: DependencyGraph
     name: str | None = None
+    control: bool = False
+    shifted: int | None = None
+    aliases: Names = field(default=(), compare=False)
 
     @property
     def edges(self) -> list[Names]:
@@ -36,27 +42,36 @@ class ExactEnvironment:
     @property
     def label(self) -> str:
         """Its name or, since environments have no order, its cliques."""
-        return self.name or " ".join(map(braces, self.cliques() or self.edges))
+        shifts = "" if self.shifted is None else f", shifting {braces(names_in(self.shifted, self.observed))}"
+        return self.name or (
+            "control" if self.control else " ".join(map(braces, self.cliques() or self.edges)) + shifts
+        )
 
 
 @dataclass(frozen=True)
 class CliqueFamilies(Document):
-    """Distinct environments on the same variables, the densest first. Build one with `of`."""
+    """Distinct environments on the same variables: any control, and then the densest first. Build one with `of`."""
 
     kind = "clique-families"
     environments: tuple[ExactEnvironment, ...]
     assumptions: Assumptions = field(default_factory=Assumptions)
 
+    def __post_init__(self) -> None:
+        knows_shifts = any(environment.control or environment.shifted is not None for environment in self.environments)
+        object.__setattr__(self, "assumptions", replace(self.assumptions, knows_shifts=knows_shifts))
+
     @classmethod
     def of(cls, environments: Iterable[ExactEnvironment], assumptions: Assumptions | None = None) -> CliqueFamilies:
-        def rank(environment: ExactEnvironment) -> tuple[object, ...]:
-            graph, name = environment.graph, environment.name
-            return -sum(map(int.bit_count, graph)), graph, name is None, natural(name or "")
+        alike: dict[tuple[bool, int, DependencyGraph, int], list[ExactEnvironment]] = {}
+        for own in sorted(environments, key=lambda own: (own.name is None, natural(own.name or ""))):
+            shifted = -1 if own.shifted is None or own.control else own.shifted
+            alike.setdefault((not own.control, -sum(map(int.bit_count, own.graph)), own.graph, shifted), []).append(own)
 
-        distinct: dict[DependencyGraph, ExactEnvironment] = {}
-        for environment in sorted(environments, key=rank):
-            distinct.setdefault(environment.graph, environment)
-        return cls(tuple(distinct.values()), assumptions or Assumptions())
+        def merged(group: list[ExactEnvironment]) -> ExactEnvironment:
+            names = dict.fromkeys(name for own in group for name in (own.name, *own.aliases) if name)
+            return replace(group[0], shifted=None if group[0].control else group[0].shifted, aliases=tuple(names)[1:])
+
+        return cls(tuple(merged(alike[key]) for key in sorted(alike)), assumptions or Assumptions())
 
     @property
     def observed(self) -> Names:
@@ -65,6 +80,10 @@ class CliqueFamilies(Document):
     @property
     def graphs(self) -> list[DependencyGraph]:
         return [environment.graph for environment in self.environments]
+
+    @property
+    def shifts(self) -> list[int | None]:
+        return [environment.shifted for environment in self.environments]
 
     def adding(self, graph: DependencyGraph) -> CliqueFamilies:
         return CliqueFamilies.of([*self.environments, ExactEnvironment(self.observed, graph)], self.assumptions)

@@ -11,8 +11,17 @@ from itertools import combinations, permutations
 from causalsat.core.names import Names, braces, names_in
 from causalsat.dag.isolated import isolated_edges
 from causalsat.measurement.model import MeasurementModel
-from causalsat.measurement.worlds import ConcreteWorld, worlds_of
-from causalsat_encodings.boolean.bitsets import common_image, first, intersection, is_subset, lowest, members, union
+from causalsat.measurement.worlds import ConcreteWorld, Worlds, worlds_of
+from causalsat_encodings.boolean.bitsets import (
+    common_image,
+    first,
+    image,
+    intersection,
+    is_subset,
+    lowest,
+    members,
+    union,
+)
 from causalsat_encodings.boolean.circuit import Tick
 from causalsat_encodings.measurement.graphs import GraphFamily
 
@@ -32,10 +41,25 @@ class Inspection:
         self, model: MeasurementModel, worlds: Sequence[ConcreteWorld] | None = None, tick: Tick = lambda: None
     ):
         self.model = model
-        # An intervention on a source changes nothing, so its world is the observational one over again.
-        distinct = {id(world.graph): world for world in reversed(worlds_of(model, tick) if worlds is None else worlds)}
-        self.worlds = sorted(distinct.values(), key=lambda world: -1 if world.target is None else world.target)
+        # A world says nothing new if an earlier one shows the same and cuts no more, as happens with sources.
+        alike: dict[tuple[int, int], list[ConcreteWorld]] = {}
+        self._all = worlds_of(model, tick) if worlds is None else worlds
+        for world in self._all:
+            earlier = alike.setdefault((id(world.graph), world.moved), [])
+            if not any(is_subset(other.intervention.cut, world.intervention.cut) for other in earlier):
+                earlier.append(world)
+        self.worlds = [world for group in alike.values() for world in group]
         self.tick = tick
+
+    def of(self, model: MeasurementModel) -> Inspection:
+        """Another model on the same latents, under the same interventions."""
+        under = Worlds(model, self.tick).under
+        return Inspection(model, [under(w.intervention, shifts=w.shifted is not None) for w in self._all], self.tick)
+
+    @property
+    def cuts_each_latent(self) -> bool:
+        cuts = {world.intervention.cut for world in self._all}
+        return cuts.issuperset(1 << h for h in range(len(self.model.latents)))
 
     @cached_property
     def family(self) -> GraphFamily:
@@ -69,8 +93,8 @@ def hidden_pairs(seen: Inspection) -> Iterator[PropertyWitness]:
             joined = common_image(world.graph, row)
             for h in members(first(len(rows)) & ~first(g) & ~world.connected[g]):
                 if rows[h] & joined == rows[h]:
-                    target = None if world.target is None else latents[world.target]
-                    when = "with no intervention" if target is None else f"under an intervention on {target}"
+                    target = ", ".join(names_in(world.intervention.targets, latents)) or None
+                    when = f"under an intervention on {target}" if target else "with no intervention"
                     yield PropertyWitness(
                         f"{latents[g]} and {latents[h]} are independent {when}, but no child of one is independent "
                         "of a child of the other",
@@ -79,10 +103,15 @@ def hidden_pairs(seen: Inspection) -> Iterator[PropertyWitness]:
 
 
 def addable_latent_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
-    for h, parents in enumerate(seen.model.parent_sets):
+    """Those that make no cycle, connect no new pair of latents, and pass a shift on to no further variable."""
+    model = seen.model
+    for h, (parents, below) in enumerate(zip(model.parent_sets, Worlds(model).below)):
         seen.tick()
-        others = [world.connected for world in seen.worlds if world.target != h]
-        for g in members(intersection(connected[h] for connected in others) & ~parents & ~(1 << h)):
+        others = [world.connected for world in seen.worlds if not world.intervention.cut >> h & 1]
+        reach = image(model.rows, below)
+        shifting = union(world.moved for world in seen.worlds if reach & ~(world.shifted or 0))
+        possible = first(len(model.rows)) & ~parents & ~below & ~shifting
+        for g in members(intersection(connected[h] for connected in others) & possible):
             if all(is_subset(connected[g], connected[h]) for connected in others):
                 yield g, h
 
@@ -90,17 +119,19 @@ def addable_latent_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
 def addable_observed_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
     for h, row in enumerate(seen.model.rows):
         seen.tick()
-        for x in members(common_image(seen.family.always, row) & ~row if row else 0):
+        shifted = intersection(world.shifted or 0 for world in seen.worlds if world.moved >> h & 1)
+        for x in members(common_image(seen.family.always, row) & shifted & ~row if row else 0):
             if all(is_subset(world.informed[h], world.graph[x]) for world in seen.worlds):
                 yield h, x
 
 
 def addable_edges(seen: Inspection) -> Iterator[PropertyWitness]:
     def witness(cause: str, effect: str) -> PropertyWitness:
-        reason = f"the edge {cause} -> {effect} can be added without changing any dependency graph"
+        reason = f"the edge {cause} -> {effect} can be added without changing any dependency graph{or_shift}"
         return PropertyWitness(reason, {"edge": [cause, effect]})
 
     latents, observed = seen.model.latents, seen.model.observed
+    or_shift = " or shift" * any(world.moved for world in seen.worlds)
     yield from hidden_pairs(seen)
     yield from (witness(latents[g], latents[h]) for g, h in addable_latent_edges(seen))
     yield from (witness(latents[h], observed[x]) for h, x in addable_observed_edges(seen))
@@ -121,6 +152,13 @@ def nested_children(seen: Inspection) -> Iterator[PropertyWitness]:
     for (g, inner), (h, outer) in permutations(zip(seen.model.latents, seen.model.rows), 2):
         if is_subset(inner, outer):
             yield PropertyWitness(f"every child of {g} is a child of {h}", {"latents": [g, h]})
+
+
+def equal_children(seen: Inspection) -> Iterator[PropertyWitness]:
+    owners: dict[int, str] = {}
+    for h, row in zip(seen.model.latents, seen.model.rows):
+        if (g := owners.setdefault(row, h)) != h:
+            yield PropertyWitness(f"{g} and {h} have the same children", {"latents": [g, h]})
 
 
 def path_counts(model: MeasurementModel) -> Callable[[int, int], int]:
@@ -184,6 +222,7 @@ WITNESSES: dict[str, Callable[[Inspection], Iterator[PropertyWitness]]] = {
     "pure_children": latents_without_pure_child,
     "single_source": several_sources,
     "subset_condition": nested_children,
+    "distinct_children": equal_children,
     "sparse": crowded_pairs,
     "has_imaginary_subset": imaginary_subsets,
     "has_fractured_subset": fractured_subsets,
@@ -192,24 +231,30 @@ WITNESSES: dict[str, Callable[[Inspection], Iterator[PropertyWitness]]] = {
 
 
 def maximal_completion(seen: Inspection) -> MeasurementModel | None:
-    """A maximal model that contains this one and gives the same graphs; None if a separation is hidden.
+    """A maximal model that contains this one and gives the same graphs and shifts; None if a separation is hidden.
 
-    Latent edges that can be added change no connection, so all can be added. One new child may rule out another, so
-    children are added one at a time, in order, and another order may give another completion.
+    An edge that can be added may rule out another, so they are added in order. Another order may give another model.
     """
     if not seen.holds("visible_separations"):
         return None
     model = seen.model
-    edges = [*model.latent_edges, *((model.latents[g], model.latents[h]) for g, h in addable_latent_edges(seen))]
-    rows = list(model.rows)
-    informed = [list(world.informed) for world in seen.worlds]
+    while addable := list(addable_latent_edges(seen)):
+        # If each latent is cut off alone and no shift is seen, all can go in at once.
+        is_simple = seen.cuts_each_latent and not any(world.moved for world in seen.worlds)
+        edges = ((model.latents[g], model.latents[h]) for g, h in (addable if is_simple else addable[:1]))
+        model = MeasurementModel(model.children, [*model.latent_edges, *edges])
+        if is_simple:
+            break
+        seen = seen.of(model)
+    rows, worlds = list(model.rows), seen.worlds
+    informed = [list(world.informed) for world in worlds]
     for h, x in addable_observed_edges(seen):
-        if all(is_subset(reach[h], world.graph[x]) for reach, world in zip(informed, seen.worlds)):
+        if all(is_subset(reach[h], world.graph[x]) for reach, world in zip(informed, worlds)):
             rows[h] |= 1 << x
-            for reach, world in zip(informed, seen.worlds):
+            for reach, world in zip(informed, worlds):
                 for g in members(world.connected[h]):
                     reach[g] |= 1 << x
-    return MeasurementModel(dict(zip(model.latents, map(seen.named, rows))), edges)
+    return MeasurementModel(dict(zip(model.latents, map(seen.named, rows))), model.latent_edges)
 
 
 def is_complete(collection: Sequence[int], family: GraphFamily) -> bool:

@@ -13,6 +13,7 @@ from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Listing, Verdict
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
+from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.diagnosis import Diagnosis, diagnose
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.model import MeasurementModel
@@ -47,7 +48,7 @@ class MeasurementAnswer(Reportable):
     """
 
     verdict: Verdict
-    assumptions: Mapping[str, bool]
+    assumptions: Mapping[str, Setting]
     max_latents: int | None
     models: tuple[MeasurementModel, ...]
     groups: tuple[tuple[int, ...], ...]

@@ -127,9 +127,9 @@ class MaximalModels(FitSpace):
         if evidence.assumptions.max_latents:
             self.constraints["max_latents"] = at_most(self.circuit, evidence.assumptions.max_latents, candidates.chosen)
         for name, value in evidence.assumptions.properties.items():
-            if name not in ("maximal", "visible_separations", "subset_condition"):
+            if name not in ("maximal", "visible_separations", "subset_condition", "distinct_children"):
                 self._assume(name, value)
-            elif not value:  # all three hold of every model here
+            elif not value:  # all four hold of every model here
                 self.constraints[name] = FALSE
 
     def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:

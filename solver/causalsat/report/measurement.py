@@ -6,6 +6,7 @@ from causalsat.core.names import braces, lists, plural
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.formats.measurement import write_environment, write_model
+from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.checking import MeasurementCheck, Subsets
 from causalsat.measurement.diagnosis import Diagnosis
 from causalsat.measurement.model import MeasurementModel
@@ -29,6 +30,7 @@ MEANINGS = {
     "pure_children": "every latent has a child with no other parent",
     "single_source": "exactly one latent has no parent",
     "subset_condition": "no latent's children are all children of one other latent",
+    "distinct_children": "no two latents have the same children",
     "sparse": "two observed variables have at most one common parent and at most one other link",
     "has_imaginary_subset": "some variables depend on each other in every environment but have no common parent",
     "has_fractured_subset": "some variables' lasting dependence can be explained without a parent common to them all",
@@ -37,21 +39,38 @@ MEANINGS = {
 }
 LEGEND = "A latent is a hidden cause. Its children are the observed variables that it causes directly."
 INCOMPLETE = "each environment shows an intervention on one latent or on none; some may never have been made"
+MISSED = "some latents may never have been hit"
+IN_A_SCREEN = {
+    "maximal": "no edge can be added without changing which variables depend on each other, or which shift",
+    "complete_targets": "no intervention, and one on each latent alone, each explain some environment",
+}
+KINDS = {
+    "hard": "an intervention cuts its targets off from their causes",
+    "soft": "an intervention moves its targets, and leaves their causes at work",
+    "either": "an intervention moves its targets, and cuts either all or none of them off from their causes",
+}
 
 
-def assumption_lines(assumptions: Mapping[str, bool]) -> Iterator[str]:
+def assumption_lines(assumptions: Mapping[str, Setting]) -> Iterator[str]:
+    meanings, incomplete = (
+        (MEANINGS | IN_A_SCREEN, MISSED) if "interventions" in assumptions else (MEANINGS, INCOMPLETE)
+    )
     for name, value in assumptions.items():
-        if name == "complete_targets" and not value:
-            yield f"{INCOMPLETE} (not complete_targets)"
+        if name == "interventions":
+            yield f"{KINDS[str(value)]} (interventions: {value})"
+        elif name == "max_targets":
+            yield f"an environment has at most {plural(int(value), 'target')}, and a control has none (max_targets)"
+        elif name == "complete_targets" and not value:
+            yield f"{incomplete} (not complete_targets)"
         else:
-            yield f"{MEANINGS[name]} ({name})" if value else f"it is false that {MEANINGS[name]} (not {name})"
+            yield f"{meanings[name]} ({name})" if value else f"it is false that {meanings[name]} (not {name})"
 
 
 def latents_scope(bound: int | None) -> str:
     return "any number of latents" if bound is None else f"at most {plural(bound, 'latent')}"
 
 
-def scope_lines(assumptions: Mapping[str, bool], bound: int | None, *more: str) -> Iterator[Block]:
+def scope_lines(assumptions: Mapping[str, Setting], bound: int | None, *more: str) -> Iterator[Block]:
     return scope(latents_scope(bound), [*assumption_lines(assumptions), *more])
 
 
