@@ -37,7 +37,10 @@ FAMILIES = [
         models={"measurement-model": "causalsat.formats.measurement"},
         evidence={"clique-families": "causalsat.formats.measurement"},
         verbs="causalsat.api.families.measurement",
-        reports=dict.fromkeys(["MeasurementAnswer", "MeasurementCheck"], "causalsat.report.measurement"),
+        reports={
+            "MeasurementAnswer": "causalsat.report.measurement",
+            "MeasurementCheck": "causalsat.report.measurement_check",
+        },
         pictures="causalsat.report.pictures.measurement",
     ),
     Family(
