@@ -16,6 +16,7 @@ from causalsat_encodings.algebra.ratios import Ratio
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, constant
 from causalsat_encodings.boolean.relations import certain, table
 from causalsat_encodings.graphs.domains import GRAPHS
+from causalsat_encodings.graphs.interventions import KINDS, Intervention, Screen
 from causalsat_encodings.graphs.records import GraphCircuit, WorldCircuit
 from causalsat_encodings.linear.circuit import LinearCircuit
 from causalsat_encodings.logic import sorts
@@ -29,7 +30,7 @@ from causalsat_encodings.logic.quantities import Rational
 from causalsat_encodings.logic.relations import Relates
 from causalsat_encodings.logic.sets import Has, Subsets, Within
 from causalsat_encodings.logic.terms import Node, exists, symbolic
-from causalsat_encodings.measurement.circuit import ModelCircuit, any_rows
+from causalsat_encodings.measurement.circuit import ModelCircuit, Regime, any_rows
 from causalsat_encodings.measurement.primitives import Numbered, Rivals
 from causalsat_encodings.measurement.rivals import Determined
 
@@ -72,7 +73,9 @@ class Sampler:
 
     def model(self):
         graph = self.graph("dag", certain(range(min(self.size, 3))))
-        model = ModelCircuit(graph, self.observed, any_rows(graph, self.circuit.input, len(graph.nodes), 3), None, 2)
+        screen = Screen(self.rng.choice(KINDS), self.rng.choice([1, 2]), self.rng.random() < 0.5)
+        rows = any_rows(graph, self.circuit.input, len(graph.nodes), 3)
+        model = ModelCircuit(graph, self.observed, rows, None, 2, screen)
         self.conditions.append(model.well_formed())
         return model
 
@@ -91,7 +94,7 @@ class Sampler:
     def value(self, sort):
         nodes, rng = range(self.size), self.rng
         if sort.name == "world" and sort.base == "model":
-            return self.model().under(rng.choice([None, 0, 1]))
+            return self.model().under(Regime(Intervention(rng.randrange(4), rng.random() < 0.7), rng.random() < 0.5))
         if sort.name == "world":
             return WorldCircuit(self.graph(sort.base), self.set(nodes))
         if sort.name == "set":

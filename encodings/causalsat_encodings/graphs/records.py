@@ -44,7 +44,8 @@ class GraphCircuit:
         return self._walks.through(self.nodes, given, blocking=given)
 
     @cached_property
-    def _ancestors(self) -> Rows:
+    def ancestors(self) -> Rows:
+        """For each node, those at or above it."""
         above = transitive_closure(self.circuit, Transpose.encode(self.circuit, self.edges).rows)
         return defaultdict(dict, {v: above.get(v, {}) | {v: TRUE} for v in self.nodes})
 
@@ -54,7 +55,7 @@ class GraphCircuit:
             return TRUE
         if given or self.confounders:
             return self._open_walks(given).connected(u, v)
-        above, others = self._ancestors[u], self._ancestors[v]
+        above, others = self.ancestors[u], self.ancestors[v]
         return self.circuit.any([self.circuit.both(path, others.get(top, FALSE)) for top, path in above.items()])
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> GraphCircuit:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from causalsat_encodings.boolean.circuit import TRUE, Circuit, TooLargeError
 from causalsat_encodings.boolean.relations import ascending, spells
 from causalsat_encodings.graphs.domains import Dags, some_prefix
-from causalsat_encodings.measurement.circuit import ModelCircuit, Target, all_targets, any_rows
+from causalsat_encodings.measurement.circuit import ModelCircuit, Regime, all_regimes, any_rows
 from causalsat_encodings.measurement.dependences import DependencyCircuit
 
 MAX_SIZE = 3_000_000
@@ -28,8 +28,8 @@ class BoundedModel(DependencyCircuit):
         super().__init__(circuit, observed, environments)
         graph, is_acyclic = Dags.any(circuit, circuit.input, some_prefix(circuit, circuit.input, latents))
         rows = any_rows(graph, circuit.input, latents, observed)
-        targets = all_targets(graph)
-        self.source: list[dict[Target, int]] = [
+        targets = all_regimes(graph)
+        self.source: list[dict[Regime, int]] = [
             {target: circuit.both(possible, circuit.input()) for target, possible in targets.items()}
             for _ in range(environments)
         ]
@@ -43,7 +43,7 @@ class BoundedModel(DependencyCircuit):
             + [self.plausible() if complete else TRUE]  # implied, but hard for the solver to see
         )
 
-    def _agree(self, e: int, target: Target, x: int, y: int) -> int:
+    def _agree(self, e: int, target: Regime, x: int, y: int) -> int:
         circuit, source = self.circuit, self.source[e][target]
         seen, given = self.dependent[e, x, y], self.model.dependent(target, x, y)
         return circuit.both(circuit.any([-source, -seen, given]), circuit.any([-source, seen, -given]))

@@ -11,14 +11,15 @@ all joined latents, that every dependence is covered, and that no latent could t
 many and rarely broken, so they are lemmas, added when an assignment breaks them.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from causalsat_encodings.boolean.bitsets import first, image, in_order, intersection, members, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, constant, memoized
 from causalsat_encodings.boolean.relations import Pair, Table, at_most, table
+from causalsat_encodings.graphs.interventions import Intervention
 from causalsat_encodings.graphs.records import GraphCircuit
-from causalsat_encodings.measurement.circuit import ModelCircuit, Target
+from causalsat_encodings.measurement.circuit import Cut, ModelCircuit, Regime
 from causalsat_encodings.measurement.collections import CollectionCircuit
 from causalsat_encodings.measurement.graphs import GraphFamily, union_of
 from causalsat_encodings.measurement.roles import SOURCE, possible_roles
@@ -189,7 +190,7 @@ class CandidateModel(ModelCircuit):
             [chosen if subset >> x & 1 else FALSE for x in range(size)]
             for subset, chosen in zip(candidates.subsets, candidates.chosen)
         ]
-        worlds: Mapping[Target, int] = dict.fromkeys([None, *candidates.environments], TRUE)
+        worlds = {Regime(): TRUE} | {Regime(Intervention(1 << e)): TRUE for e in candidates.environments}
         super().__init__(_CandidateGraph(candidates, 0), [TRUE] * size, rows, worlds)
         self._candidates = candidates
 
@@ -198,8 +199,8 @@ class CandidateModel(ModelCircuit):
         return ModelCircuit(model.graph, model.exists, model.rows)
 
     @memoized
-    def graph_under(self, target: Target) -> GraphCircuit:
-        return self.graph if target is None else _CandidateGraph(self._candidates, target)
+    def graph_under(self, cut: Cut) -> GraphCircuit:
+        return _CandidateGraph(self._candidates, min(dict(cut))) if cut else self.graph
 
-    def dependent(self, target: Target, x: int, y: int) -> int:
-        return constant(self._candidates.family.graphs[target or 0][x] >> y & 1)
+    def dependent_under(self, cut: Cut, x: int, y: int) -> int:
+        return constant(self._candidates.family.graphs[min(dict(cut), default=0)][x] >> y & 1)

@@ -5,13 +5,21 @@ from functools import cache, cached_property, partial
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from causalsat_encodings.boolean.bitsets import bitset_of
+from causalsat_encodings.boolean.bitsets import bitset_of, members
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, Supply, memoized
 from causalsat_encodings.boolean.relations import EMPTY, Pair, Table, ascending, certain, equal, table
 from causalsat_encodings.graphs.domains import Dags, same_parents, some_prefix
+from causalsat_encodings.graphs.interventions import NO_INTERVENTION, SINGLE_HARD, Intervention, Screen
 from causalsat_encodings.graphs.records import Graph, GraphCircuit, WorldCircuit
 
-Target = int | None
+Cut = frozenset[tuple[int, int]]  # the latents that may lose their parents, each with the literal that it does
+
+
+class Regime(NamedTuple):
+    """An intervention, and whether it is seen which observed variables it shifts."""
+
+    intervention: Intervention = NO_INTERVENTION
+    shifts: bool = False
 
 
 class Model(NamedTuple):
@@ -20,21 +28,54 @@ class Model(NamedTuple):
     graph: Graph
     observed: frozenset[int]
     measures: frozenset[Pair]
+    screen: Screen = SINGLE_HARD
+
+
+class ModelWorld(NamedTuple):
+    """The direct value of a model under an intervention."""
+
+    base: Model
+    targets: frozenset[int]
+    hard: bool = True
+    shows_shifts: bool = False
+
+    @property
+    def cut(self) -> frozenset[int]:
+        return self.targets if self.hard else frozenset()
 
 
 class EnvironmentCircuit(WorldCircuit):
-    """A model under an intervention on one latent, or on none."""
+    """A model under an intervention."""
 
     base: ModelCircuit
 
-    def __init__(self, model: ModelCircuit, target: Target) -> None:
-        super().__init__(model, EMPTY if target is None else certain([target]))
-        self.target = target
-        self.dependent = partial(model.dependent, target)
+    def __init__(self, model: ModelCircuit, targets: Table[int], hard: bool, shows_shifts: bool) -> None:
+        super().__init__(model, targets)
+        self.hard, self.shows_shifts, self.cut = hard, shows_shifts, targets if hard else EMPTY
+        self._cut: Cut = frozenset(self.cut.items())
+        self.dependent = partial(model.dependent_under, self._cut)
 
     @property
     def graph(self) -> GraphCircuit:
-        return self.base.graph_under(self.target)
+        return self.base.graph_under(self._cut)
+
+    @cached_property
+    def moved(self) -> Table[int]:
+        """The latents at or below a target."""
+        circuit, graph = self.base.circuit, self.base.graph
+        return table(
+            (h, circuit.any(circuit.both(hit, graph.ancestors[h].get(g, FALSE)) for g, hit in self.targets.items()))
+            for h in graph.nodes
+        )
+
+    @cached_property
+    def shifted(self) -> Table[int]:
+        """Their children."""
+        model, circuit = self.base, self.base.circuit
+        return table(
+            (x, circuit.any(circuit.both(moved, model.children(h).get(x, FALSE)) for h, moved in self.moved.items()))
+            for x in model.observed()
+        )
 
     @cached_property
     def whole(self) -> GraphCircuit:
@@ -48,13 +89,18 @@ class EnvironmentCircuit(WorldCircuit):
         return table((~x, there) for x, there in variables.items())
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> EnvironmentCircuit:
-        return self.base.substituted(circuit, value).under(self.target)
+        model, targets = self.base.substituted(circuit, value), self.targets.substituted(circuit, value)
+        return EnvironmentCircuit(model, targets, self.hard, self.shows_shifts)
+
+    def concrete(self, truth: Callable[[int], bool]) -> ModelWorld:  # type: ignore[override]
+        return ModelWorld(self.base.concrete(truth), self.targets.concrete(truth), self.hard, self.shows_shifts)
 
 
 class ModelCircuit:
     """Observed variable x exists if `observed[x]`, and then is a child of latent h if `rows[h][x]`.
 
-    `targets` says which interventions were made; by default, all. Its bounded rivals have up to `rival_bound` latents.
+    Its `worlds` are regimes, each with the literal that it was made, which must imply that its targets exist. By
+    default they are all those of the screen. Its bounded rivals have up to `rival_bound` latents.
     """
 
     def __init__(
@@ -62,41 +108,61 @@ class ModelCircuit:
         graph: GraphCircuit,
         observed: Sequence[int],
         rows: Sequence[Sequence[int]],
-        targets: Mapping[Target, int] | None = None,
+        worlds: Mapping[Regime, int] | None = None,
         rival_bound: int = 1,
+        screen: Screen = SINGLE_HARD,
     ) -> None:
         self.circuit, self.graph = graph.circuit, graph
         self.present = [graph.nodes.get(h, FALSE) for h in range(len(rows))]
         self.exists = observed
         self.rows = rows
-        self.rival_bound = rival_bound
-        self.targets = all_targets(graph) if targets is None else targets
+        self.rival_bound, self.screen = rival_bound, screen
+        self.worlds = all_regimes(graph, screen) if worlds is None else worlds
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> ModelCircuit:
         rows = [list(map(value, row)) for row in self.rows]
-        targets = table((target, value(made)) for target, made in self.targets.items())
+        worlds = table((regime, value(made)) for regime, made in self.worlds.items())
         graph = self.graph.substituted(circuit, value)
-        return ModelCircuit(graph, list(map(value, self.exists)), rows, targets, self.rival_bound)
+        return ModelCircuit(graph, list(map(value, self.exists)), rows, worlds, self.rival_bound, self.screen)
 
     def concrete(self, truth: Callable[[int], bool]) -> Model:
         measures = frozenset((h, x) for h in self.graph.nodes for x in self.children(h).concrete(truth))
-        return Model(self.graph.concrete(truth), self.observed().concrete(truth), measures)
+        return Model(self.graph.concrete(truth), self.observed().concrete(truth), measures, self.screen)
 
     def edge(self, u: int, v: int) -> int:
         return self.graph.edge(u, v)
 
     @memoized
-    def under(self, target: Target) -> EnvironmentCircuit:
-        return EnvironmentCircuit(self, target)
+    def under(self, regime: Regime) -> EnvironmentCircuit:
+        (targets, hard), shifts = regime
+        return EnvironmentCircuit(self, certain(members(targets)), hard, shifts)
+
+    def dependent(self, regime: Regime, x: int, y: int) -> int:
+        return self.under(regime).dependent(x, y)
+
+    def shifted(self, regime: Regime, x: int) -> int:
+        """x lies below a target, whether or not that is seen."""
+        return self.under(regime).shifted.get(x, FALSE)
+
+    @cached_property
+    def cuts_each_latent(self) -> int:
+        """Each latent is the only target of some hard intervention."""
+        circuit, worlds = self.circuit, self.worlds
+        alone = {h: [Regime(Intervention(1 << h), shifts) for shifts in (False, True)] for h in self.graph.nodes}
+        return circuit.all(
+            circuit.implies(there, circuit.any(worlds.get(regime, FALSE) for regime in alone[h]))
+            for h, there in self.graph.nodes.items()
+        )
 
     @memoized
-    def graph_under(self, target: Target) -> GraphCircuit:
-        edges = table((edge, literal) for edge, literal in self.graph.edges.items() if edge[1] != target)
+    def graph_under(self, cut: Cut) -> GraphCircuit:
+        both, lost = self.circuit.both, dict(cut)
+        edges = table(((u, v), both(edge, -lost.get(v, FALSE))) for (u, v), edge in self.graph.edges.items())
         return GraphCircuit(self.circuit, self.graph.nodes, edges)
 
     @memoized
-    def _connections(self, target: Target, v: int) -> list[int]:
-        return [self.graph_under(target).connected(u, v, EMPTY) for u in range(len(self.rows))]
+    def _connections(self, cut: Cut, v: int) -> list[int]:
+        return [self.graph_under(cut).connected(u, v, EMPTY) for u in range(len(self.rows))]
 
     @memoized
     def observed(self) -> Table[int]:
@@ -121,21 +187,21 @@ class ModelCircuit:
         return [row[x] for row in self.rows]
 
     @memoized
-    def _informed(self, target: Target, x: int) -> list[int]:
+    def _informed(self, cut: Cut, x: int) -> list[int]:
         """For each latent, whether it is connected to a parent of x."""
         circuit = self.circuit
-        causes = [(edge, self._connections(target, g)) for g, edge in self.causes(x).items()]
+        causes = [(edge, self._connections(cut, g)) for g, edge in self.causes(x).items()]
         return [
             circuit.any([circuit.both(edge, connected[h]) for edge, connected in causes]) for h in range(len(self.rows))
         ]
 
     @memoized
-    def dependent(self, target: Target, x: int, y: int) -> int:
+    def dependent_under(self, cut: Cut, x: int, y: int) -> int:
         if x > y:
-            return self.dependent(target, y, x)
+            return self.dependent_under(cut, y, x)
         if self._certain_causes[x] & self._certain_causes[y]:
             return TRUE
-        both, informed = self.circuit.both, self._informed(target, y)
+        both, informed = self.circuit.both, self._informed(cut, y)
         return self.circuit.any([both(edge, informed[h]) for h, edge in self.causes(x).items()])
 
     def well_formed(self) -> int:
@@ -172,7 +238,7 @@ class ModelCircuit:
             self.circuit.implies(same_parents(graph, h, h + 1), ascending(self.circuit, [rows[h + 1], rows[h]]))
             for h in range(latents - 1)
         )
-        model = ModelCircuit(graph, self.exists, rows, None, self.rival_bound)
+        model = ModelCircuit(graph, self.exists, rows, None, self.rival_bound, self.screen)
         return model, self.circuit.all([is_ordered, model.well_formed(), *ties_broken])
 
     def renamings(self, other: ModelCircuit) -> Table[GraphCircuit]:
@@ -197,8 +263,12 @@ class ModelCircuit:
         return table((renamed(order), is_pairing) for order, is_pairing in orders if is_pairing != FALSE)
 
 
-def all_targets(graph: GraphCircuit) -> Table[Target]:
-    return table([(None, TRUE), *graph.nodes.items()])
+def all_regimes(graph: GraphCircuit, screen: Screen = SINGLE_HARD) -> Table[Regime]:
+    """Those of a screen, each with the literal that its targets exist."""
+    return table(
+        (Regime(made, screen.shifts), graph.circuit.all(graph.nodes.get(h, FALSE) for h in members(made.targets)))
+        for made in screen.interventions(max(graph.nodes, default=-1) + 1)
+    )
 
 
 def any_rows(graph: GraphCircuit, supply: Supply, latents: int, observed: int) -> list[list[int]]:

@@ -67,13 +67,28 @@ def fractured(m: SymbolicModel, subset: Variables) -> Formula:
 
 
 def latent_edge_is_hidden(m: SymbolicModel, g: Term, h: Term) -> Formula:
-    """An edge g -> h would connect no new pair of latents in any world. Then g is an ancestor of h: no cycle."""
-    return for_all(m.worlds, lambda w: w.intervenes_on(h) | w.connections(g).within(w.connections(h)))
+    """An edge g -> h would connect no new pair of latents in any world, shift no new variable, and make no cycle.
+
+    If g is ever cut off alone, the first makes it an ancestor of h, so there is no cycle to look for.
+    """
+
+    def hides_in(w: Environment) -> Formula:
+        return (w.cut.has(h) | w.connections(g).within(w.connections(h))) & (w.shows_shifts & w.moved.has(g)).implies(
+            m.children(m.descendants(h)).within(w.shifted)
+        )
+
+    return for_all(m.worlds, hides_in) & (m.cuts_each_latent | ~m.path(h, g))
 
 
 def observed_edge_is_hidden(m: SymbolicModel, g: Term, x: Term) -> Formula:
-    """An edge g -> x would add no dependence in any world."""
-    return for_all(m.worlds, lambda w: for_all(w.connections(g), lambda h: dependent_on_all(w, x, m.children(h))))
+    """An edge g -> x would add no dependence in any world, and no shift."""
+    return for_all(
+        m.worlds,
+        lambda w: (
+            for_all(w.connections(g), lambda h: dependent_on_all(w, x, m.children(h)))
+            & (w.shows_shifts & w.moved.has(g)).implies(w.shifted.has(x))
+        ),
+    )
 
 
 @built_in
@@ -87,9 +102,9 @@ def visible_separations(m: SymbolicModel) -> Formula:
 
 @built_in
 def maximal(m: SymbolicModel) -> Formula:
-    """Separations are visible, and no edge can be added without changing a dependency graph (Definition 3.1).
+    """Separations are visible, and no edge can be added without changing a graph or a shift (Definition 3.1).
 
-    Edges only ever add dependences, so if several can be added then one can. With visible separations, a pair of
+    Edges only ever add to both, so if several can be added then one can. With visible separations, a pair of
     latents that becomes connected always shows.
     """
     return (

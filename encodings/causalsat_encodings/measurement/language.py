@@ -23,7 +23,7 @@ from causalsat_encodings.measurement import primitives
 
 
 class Environment(SymbolicWorld, sorts=[primitives.ENVIRONMENT]):
-    """A measurement model under one intervention on a latent, or under none."""
+    """A measurement model under one intervention, or under none."""
 
     @property
     def graph(self) -> SymbolicModel:
@@ -32,6 +32,26 @@ class Environment(SymbolicWorld, sorts=[primitives.ENVIRONMENT]):
     @property
     def record(self) -> Expression:
         return primitives.LatentGraph(self.expression)
+
+    @property
+    def cut(self) -> NodeSet:
+        """The latents that lose their parents: the targets of a hard intervention."""
+        return NodeSet(primitives.CutOff(self.expression))
+
+    @property
+    def moved(self) -> NodeSet:
+        """The latents at or below a target."""
+        return NodeSet(primitives.Moved(self.expression))
+
+    @property
+    def shifted(self) -> Domain[Term]:
+        """The observed variables below a target."""
+        return Domain(primitives.Shifted(self.expression))
+
+    @property
+    def shows_shifts(self) -> Formula:
+        """The evidence says which variables shifted."""
+        return Formula(primitives.ShowsShifts(self.expression))
 
     def dependent(self, x: Term, y: Term) -> Formula:
         """The observed variables are d-connected given nothing: they are joined in the dependency graph, or equal."""
@@ -75,6 +95,11 @@ class SymbolicModel(SymbolicGraph, sorts=[MODEL]):
     def worlds(self) -> Domain[Environment]:
         """The model under no intervention, and under an intervention on each latent."""
         return Domain(primitives.Environments(self.expression))
+
+    @property
+    def cuts_each_latent(self) -> Formula:
+        """Each latent is the only target of a hard intervention among the worlds."""
+        return Formula(primitives.CutsEachLatent(self.expression))
 
     @property
     def observational(self) -> Environment:

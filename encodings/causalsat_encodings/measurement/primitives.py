@@ -6,9 +6,11 @@ from itertools import permutations, product
 from operator import attrgetter
 from typing import ClassVar
 
-from causalsat_encodings.boolean.circuit import Circuit, Supply
+from causalsat_encodings.boolean.bitsets import members
+from causalsat_encodings.boolean.circuit import Circuit, Supply, constant
 from causalsat_encodings.boolean.relations import Pair, Table, certain, table
-from causalsat_encodings.graphs.records import Graph, GraphCircuit, World
+from causalsat_encodings.graphs.interventions import SOFT, Intervention
+from causalsat_encodings.graphs.records import Graph, GraphCircuit
 from causalsat_encodings.graphs.separation import DSeparated
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.expressions import Constant, Primitive
@@ -29,7 +31,7 @@ from causalsat_encodings.logic.sorts import (
     set_of,
     world_of,
 )
-from causalsat_encodings.measurement.circuit import EnvironmentCircuit, Model, ModelCircuit
+from causalsat_encodings.measurement.circuit import EnvironmentCircuit, Model, ModelCircuit, ModelWorld, Regime
 
 ENVIRONMENT = world_of(MODEL)
 
@@ -102,11 +104,11 @@ class Unintervened(Blind):
 
     @staticmethod
     def encode(circuit: Circuit, model: ModelCircuit) -> EnvironmentCircuit:
-        return model.under(None)
+        return model.under(Regime(shifts=model.screen.shifts))
 
     @staticmethod
-    def meaning(model: Model) -> World:
-        return World(model, frozenset())
+    def meaning(model: Model) -> ModelWorld:
+        return ModelWorld(model, frozenset(), True, model.screen.shifts)
 
 
 class Intervened(Blind):
@@ -114,11 +116,11 @@ class Intervened(Blind):
 
     @staticmethod
     def encode(circuit: Circuit, model: ModelCircuit, h: int) -> EnvironmentCircuit:
-        return model.under(h)
+        return model.under(Regime(Intervention(1 << h), model.screen.shifts))
 
     @staticmethod
-    def meaning(model: Model, h: int) -> World:
-        return World(model, frozenset([h]))
+    def meaning(model: Model, h: int) -> ModelWorld:
+        return ModelWorld(model, frozenset([h]), True, model.screen.shifts)
 
 
 class Environments(Blind):
@@ -126,11 +128,72 @@ class Environments(Blind):
 
     @staticmethod
     def encode(circuit: Circuit, model: ModelCircuit) -> Table[EnvironmentCircuit]:
-        return table((model.under(target), made) for target, made in model.targets.items())
+        return table((model.under(regime), made) for regime, made in model.worlds.items())
 
     @staticmethod
-    def meaning(model: Model) -> Sequence[World]:
-        return [Unintervened.meaning(model), *(Intervened.meaning(model, h) for h in sorted(model.graph.nodes))]
+    def meaning(model: Model) -> Sequence[ModelWorld]:
+        latents, screen = sorted(model.graph.nodes), model.screen
+        return [
+            ModelWorld(model, frozenset(latents[k] for k in members(targets)), hard, screen.shifts)
+            for targets, hard in screen.interventions(len(latents))
+        ]
+
+
+class CutsEachLatent(Blind):
+    """Each latent is the only target of a hard intervention among the worlds."""
+
+    name, takes, template = "cuts each latent", (MODEL,), "{0}.cuts_each_latent"
+
+    @staticmethod
+    def encode(circuit: Circuit, model: ModelCircuit) -> int:
+        return model.cuts_each_latent
+
+    @staticmethod
+    def meaning(model: Model) -> bool:
+        return model.screen.kind != SOFT
+
+
+class CutOff(Blind):
+    name, takes, gives, template, is_cheap = "cut off", (ENVIRONMENT,), NODES, "{0}.cut", True
+    meaning = attrgetter("cut")
+
+    @staticmethod
+    def encode(circuit: Circuit, world: EnvironmentCircuit) -> Table[int]:
+        return world.cut
+
+
+class ShowsShifts(Blind):
+    name, takes, template, is_cheap = "shows shifts", (ENVIRONMENT,), "{0}.shows_shifts", True
+    meaning = attrgetter("shows_shifts")
+
+    @staticmethod
+    def encode(circuit: Circuit, world: EnvironmentCircuit) -> int:
+        return constant(world.shows_shifts)
+
+
+class Moved(Blind):
+    name, takes, gives, template = "moved", (ENVIRONMENT,), NODES, "{0}.moved"
+
+    @staticmethod
+    def encode(circuit: Circuit, world: EnvironmentCircuit) -> Table[int]:
+        return world.moved
+
+    @staticmethod
+    def meaning(world: ModelWorld) -> Nodes:
+        graph = world.base.graph
+        return graph.nodes & world.targets | Image.meaning(Closure.meaning(graph.edges), world.targets)
+
+
+class Shifted(Blind):
+    name, takes, gives, template = "shifted", (ENVIRONMENT,), VARIABLES, "{0}.shifted"
+
+    @staticmethod
+    def encode(circuit: Circuit, world: EnvironmentCircuit) -> Table[int]:
+        return world.shifted
+
+    @staticmethod
+    def meaning(world: ModelWorld) -> Nodes:
+        return Children.meaning(world.base, Moved.meaning(world))
 
 
 class LatentGraph(Blind):
@@ -141,13 +204,13 @@ class LatentGraph(Blind):
         return world.graph
 
     @staticmethod
-    def meaning(world: World) -> Graph:
+    def meaning(world: ModelWorld) -> Graph:
         graph = world.base.graph
-        return Graph(graph.nodes, frozenset((u, v) for u, v in graph.edges if v not in world.targets))
+        return Graph(graph.nodes, frozenset((u, v) for u, v in graph.edges if v not in world.cut))
 
 
 @lru_cache(1000)
-def _latents_above(world: World, x: int) -> Nodes:
+def _latents_above(world: ModelWorld, x: int) -> Nodes:
     causes = Causes.meaning(world.base, x)
     return causes | Image.meaning(Transpose.meaning(Closure.meaning(LatentGraph.meaning(world).edges)), causes)
 
@@ -163,7 +226,7 @@ class Dependent(Blind):
         return world.dependent(x, y)
 
     @staticmethod
-    def meaning(world: World, x: int, y: int) -> bool:
+    def meaning(world: ModelWorld, x: int, y: int) -> bool:
         return not _latents_above(world, x).isdisjoint(_latents_above(world, y))
 
 
@@ -178,7 +241,7 @@ class IndependentGiven(Primitive):
         return DSeparated.encode(circuit, world.whole, certain([~x]), certain([~y]), world.as_nodes(given))
 
     @staticmethod
-    def meaning(world: World, x: int, y: int, given: Nodes) -> bool:
+    def meaning(world: ModelWorld, x: int, y: int, given: Nodes) -> bool:
         model, (nodes, edges, _) = world.base, LatentGraph.meaning(world)
         whole = Graph(nodes | {~z for z in model.observed}, edges | {(h, ~z) for h, z in model.measures})
         return DSeparated.meaning(whole, frozenset([~x]), frozenset([~y]), frozenset(~z for z in given))
