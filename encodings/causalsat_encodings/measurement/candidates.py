@@ -3,29 +3,26 @@
 In a maximal model each latent's children are a maximal valid subset (Proposition 4.1), and no two latents have the
 same (Lemma C.1). So a latent is named by its children: the search has no symmetry and needs no bound.
 
-Graph 0 is the observational one, and each other graph has one latent with parents as its target. Latents are connected
-in a world exactly when their subsets are joined in its graph (Lemma E.2). An edge p -> v is then no choice at all: by
-maximality it is there exactly when it hides, that is, when in every world but v's own whatever is connected to p is
-connected to v. Such edges make no cycle and connect only joined latents. What is left to require is that they connect
-all joined latents, that every dependence is covered, and that no latent could take another child. Those three are
-many and rarely broken, so they are lemmas, added when an assignment breaks them.
+Graph 0 is the observational one, and each other graph has one latent with parents as its target. An edge p -> v is then
+no choice at all: by maximality it is there exactly when it hides, that is, when in every world but v's own whatever is
+connected to p is connected to v. Such edges make no cycle and connect only joined latents. The rest is in `subsets`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
-from causalsat_encodings.boolean.bitsets import first, image, in_order, intersection, members, union
+from causalsat_encodings.boolean.bitsets import first, in_order, members, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, constant, memoized
 from causalsat_encodings.boolean.relations import Pair, Table, at_most, table
 from causalsat_encodings.graphs.interventions import Intervention
 from causalsat_encodings.graphs.records import GraphCircuit
 from causalsat_encodings.measurement.circuit import Cut, ModelCircuit, Regime
-from causalsat_encodings.measurement.collections import CollectionCircuit
 from causalsat_encodings.measurement.graphs import GraphFamily, union_of
 from causalsat_encodings.measurement.roles import SOURCE, possible_roles
+from causalsat_encodings.measurement.subsets import LatentSubsets
 
 
-class Candidates(CollectionCircuit):
+class Candidates(LatentSubsets):
     def __init__(self, circuit: Circuit, family: GraphFamily) -> None:
         certain, roles = possible_roles(family)
         super().__init__(circuit, family, in_order(roles), certain)
@@ -83,14 +80,7 @@ class Candidates(CollectionCircuit):
             for p, parent in self._parents_if_target(e, v).items()
         )
 
-    def explains(self, e: int, u: int, v: int) -> int:
-        """If latents u and v are joined in graph e, one of them has, in that world, a parent joined to the other."""
-        if u == v or not self.joined(u)[e] >> v & 1:
-            return TRUE
-        ways = [self._inherits(e, u, v), self._inherits(e, v, u)]
-        return self.circuit.any([-self.chosen[u], -self.chosen[v], *ways])
-
-    def _inherits(self, e: int, child: int, other: int) -> int:
+    def inherits(self, e: int, child: int, other: int) -> int:
         circuit, joined = self.circuit, self.joined(other)[e]
         return circuit.any(
             circuit.both(
@@ -100,62 +90,22 @@ class Candidates(CollectionCircuit):
             if f != e
         )
 
-    @memoized
-    def _showing(self, c: int) -> dict[int, int]:
-        """For each variable that always depends on c's children, the candidates that would show it as one more."""
-        worlds = list(zip(self.joined(c), self.family.graphs))
-        return {
-            x: union(joined & ~self.inside(graph[x]) for joined, graph in worlds)
-            for x in members(intersection(self.neighbourhoods(c)) & ~self.subsets[c])
-        }
-
-    def excludes(self, c: int, x: int) -> int:
-        """If c is a latent, then making x one of its children would show."""
-        return self.circuit.implies(self.chosen[c], self.some_chosen(self._showing(c)[x]))
-
-    def lemma(self, name: str, *arguments: int) -> int:
-        """A consequence of being a maximal model of the family, whatever the arguments."""
-        if min(arguments) < 0:
-            raise LookupError(arguments)
-        lemmas: dict[str, Callable[..., int]] = {
-            "covers": self.covers,
-            "explains": self.explains,
-            "excludes": self.excludes,
-        }
-        return lemmas[name](*arguments)
-
-    def latent_graph(self, assignment: Assignment) -> tuple[dict[int, int], dict[int, int]]:
-        """Each chosen candidate's parents, and the environment of each that is a target."""
+    def latent_graph(self, assignment: Assignment) -> dict[int, int]:
+        """Each chosen candidate's parents."""
         latents = assignment.bitset(self.chosen)
         environment = {v: e for v in members(latents) for e, target in self.targets[v].items() if assignment[target]}
         parents = dict.fromkeys(members(latents), 0)
         for v, e in environment.items():
             possible = members(self.parted_only_in(v)[e] & latents)
             parents[v] = union(1 << p for p in possible if not self._exposing(e, p, v) & latents)
-        return parents, environment
+        return parents
 
     def broken_lemmas(self, assignment: Assignment) -> list[tuple[str | int, ...]]:
         latents = assignment.bitset(self.chosen)
-        return [("excludes", *pair) for pair in self._addable(latents)] + (
+        return [("excludes", *pair) for pair in self.addable(latents)] + (
             [("covers", *gap) for gap in self.uncovered(latents)]
-            or [("explains", *pair) for pair in self._unexplained(assignment, latents)]
+            or [("explains", *pair) for pair in self.unexplained(self.latent_graph(assignment))]
         )
-
-    def _addable(self, latents: int) -> Iterator[tuple[int, int]]:
-        for c in members(latents):
-            yield from ((c, x) for x, showing in self._showing(c).items() if not showing & latents)
-
-    def _unexplained(self, assignment: Assignment, latents: int) -> Iterator[tuple[int, int, int]]:
-        parents, environment = self.latent_graph(assignment)
-        unreported = {v: latents & first(v) for v in parents}
-        for e, column in enumerate(zip(*map(self.joined, parents))):
-            joined = dict(zip(parents, column))
-            inherited = {v: image(joined, own) if environment.get(v) != e else 0 for v, own in parents.items()}
-            for v in parents:
-                for u in members(joined[v] & ~inherited[v] & unreported[v]):
-                    if not inherited[u] >> v & 1:
-                        unreported[v] ^= 1 << u
-                        yield e, u, v
 
 
 class _CandidateGraph(GraphCircuit):

@@ -17,6 +17,7 @@ from causalsat_encodings.boolean.bitsets import (
     intersection,
     is_subset,
     members,
+    transpose,
     union,
 )
 from causalsat_encodings.boolean.circuit import Tick, TooLargeError
@@ -59,15 +60,18 @@ def maximal_cliques(graph: DependencyGraph) -> Iterator[int]:
 
 
 class GraphFamily:
-    """Dependency graphs on the same variables."""
+    """Dependency graphs on the same variables. A set that `shifts` closes subsets as one more neighbourhood would."""
 
-    def __init__(self, graphs: Sequence[DependencyGraph], tick: Tick = lambda: None) -> None:
-        self.graphs = graphs
+    def __init__(
+        self, graphs: Sequence[DependencyGraph], tick: Tick = lambda: None, shifts: Sequence[int] = ()
+    ) -> None:
+        self.graphs, self.shifts = graphs, shifts
         self.size = len(graphs[0])
         self.tick = tick
         self.always: DependencyGraph = tuple(map(intersection, zip(*graphs)))
-        # A variable's profile is its neighbourhoods in all the graphs, end to end.
-        self.profiles = [union(row << e * self.size for e, row in enumerate(rows)) for rows in zip(*graphs)]
+        # A variable's profile is its neighbourhoods in all the graphs, end to end, and then the shifts that hold it.
+        parts = zip(*graphs, transpose(shifts, self.size))
+        self.profiles = [union(row << e * self.size for e, row in enumerate(rows)) for rows in parts]
 
     def neighbourhoods(self, subset: int) -> list[int]:
         """In each graph, the variables that depend on all of the subset."""
@@ -99,7 +103,7 @@ class GraphFamily:
 
     def maximal_valid_subsets(self, not_inside: Sequence[int] = ()) -> list[int]:
         """The maximal valid subsets, less those that lie inside one of the given sets."""
-        neighbourhoods = {row for graph in self.graphs for row in graph}
+        neighbourhoods = {row for rows in (*self.graphs, self.shifts) for row in rows}
         found: set[int] = set()
         for top in self.non_replaceable_subsets:
             bounds = {top & bound for bound in not_inside}

@@ -28,6 +28,14 @@ def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mappin
     return status
 
 
+def entailed[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mapping[Fact, int]) -> set[Fact]:
+    """The facts that are proved to hold in every model. The others are not looked into, which is far less work."""
+    if (assignment := search.find()) is None:
+        return set()
+    status = backbone(search, {fact: literal for fact, literal in facts.items() if assignment[literal]})
+    return {fact for fact in status if status[fact] == "present"}
+
+
 class Goals[ModelType]:
     """The backbone one literal at a time, with examples: for spaces in which asking for less is much easier.
 

@@ -50,6 +50,8 @@ def most_latents(observed: int) -> int:
 
 def diagnose(evidence: CliqueFamilies, budget: Budget) -> Diagnosis:
     assumptions = evidence.assumptions
+    if not assumptions.is_classic or ("maximal" in assumptions.properties and not assumptions.complete_targets):
+        return Diagnosis(None, {}, minimal=False, max_latents=assumptions.max_latents)
     droppable = {name: value for name, value in assumptions.properties.items() if not _is_fixed(name, value)}
     relaxed = evidence
     if droppable == {"maximal": True} and "visible_separations" in assumptions.properties:

@@ -6,38 +6,65 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import cast
 
-from causalsat.core.names import Names, fresh_names, names_in
+from causalsat.core.names import Names, fresh_names, in_natural_order, names_in
 from causalsat.core.reportable import Reportable
-from causalsat.engine.backbone import Status, backbone
+from causalsat.engine.backbone import Status, backbone, entailed
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Listing, Verdict
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.diagnosis import Diagnosis, diagnose
-from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
+from causalsat.measurement.explaining import Choice
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.spaces import FitSpace, space_for
-from causalsat_encodings.boolean.bitsets import in_order
+from causalsat_encodings.boolean.bitsets import in_order, is_subset, union
+from causalsat_encodings.graphs.interventions import HARD, SOFT
 
 
 @dataclass(frozen=True)
 class Latent:
-    """A latent that is in every model (present) or in some (open). It has this name in all the models of an answer."""
+    """A latent that is in every model (present) or in some (open). It has this name in all the models of an answer.
+
+    It also reaches its `implied_children` through a latent that is never cut off, so those edges change nothing.
+    """
 
     name: str
     children: Names
     status: Status
+    implied_children: Names = ()
+
+    @property
+    def own_children(self) -> Names:
+        return tuple(x for x in self.children if x not in self.implied_children)
 
 
 @dataclass(frozen=True)
 class Link:
-    """Two latents of every model that are joined in some: whether always, and whether by each of the two edges."""
+    """Two latents of every model that are joined in some: whether always, and whether by each of the two edges.
+
+    An edge is `implied` if every model also has a path in its place, through a latent that is never cut off.
+    """
 
     latents: tuple[str, str]
     adjacent: Status
     forward: Status
     backward: Status
+    implied: bool = False
+
+
+@dataclass(frozen=True)
+class Hit:
+    """The latents that an environment hit, and by which kind of intervention, if that is known.
+
+    They are all its targets if `exact`. An environment has several `names` if others showed the same.
+    """
+
+    names: Names
+    targets: Names
+    kind: str | None
+    exact: bool = True
 
 
 @dataclass(frozen=True)
@@ -45,6 +72,7 @@ class MeasurementAnswer(Reportable):
     """The answer of `solve` on clique families.
 
     `max_latents` is the scope; None means any number. `groups` holds the positions in `models` of each class.
+    `hits` is what all models share of each environment's targets, and each of the `choices` is one for a model.
     """
 
     verdict: Verdict
@@ -60,6 +88,8 @@ class MeasurementAnswer(Reportable):
     links: tuple[Link, ...]
     diagnosis: Diagnosis | None
     stopped: str | None
+    hits: tuple[Hit, ...] = ()
+    choices: tuple[tuple[Hit, ...], ...] = ()
     certificate: str | None = None
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
@@ -70,6 +100,7 @@ class _Shared:
     def __init__(self) -> None:
         self.latents: dict[int, Status] = {}
         self.edges: dict[tuple[int, int, str], Status] = {}
+        self.targets: list[tuple[list[int], str | None, bool]] = []  # as in a `Hit`
 
     def find(self, space: FitSpace, search: Search[MeasurementModel], known: Sequence[MeasurementModel]) -> None:
         if not known:
@@ -81,11 +112,41 @@ class _Shared:
             facts[a, b, "->"], facts[a, b, "<-"] = space.has_edge(a, b), space.has_edge(b, a)
             facts[a, b, "--"] = space.circuit.either(facts[a, b, "->"], facts[a, b, "<-"])
         self.edges = backbone(search, facts)
+        self._find_targets(space, search)
 
-    def links(self, names: Mapping[tuple[int, int], str]) -> Iterator[Link]:
+    def _find_targets(self, space: FitSpace, search: Search[MeasurementModel]) -> None:
+        environments, present = (
+            space.evidence.environments,
+            [row for row in self.latents if self.latents[row] == "present"],
+        )
+        hits = {(e, row): space.has_hit(e, row) for e in range(len(environments)) for row in present}
+        shared = entailed(search, hits)
+        targets = [[row for row in present if (e, row) in shared] for e in range(len(environments))]
+        facts: dict[tuple[int, str], int] = {}
+        for e, own in enumerate(targets):
+            if own:
+                facts |= {
+                    (e, HARD): space.is_hard(e),
+                    (e, SOFT): -space.is_hard(e),
+                    (e, "exact"): space.hits_only(e, own),
+                }
+        known = entailed(search, facts)
+        for e, (own, environment) in enumerate(zip(targets, environments)):
+            kind = next((kind for kind in (HARD, SOFT) if (e, kind) in known), None)
+            self.targets.append((own, kind, (e, "exact") in known or environment.control or environment.shifted == 0))
+
+    def _has(self, a: int, b: int) -> bool:
+        return "present" in (self.edges.get((a, b, "->")), self.edges.get((b, a, "<-")))
+
+    def taken_over(self, row: int) -> list[int]:
+        """The latents below it that have only children of its own. With visible separations, none is cut off."""
+        return [other for other in self.latents if is_subset(other, row) and self._has(row, other)]
+
+    def links(self, names: Mapping[tuple[int, int], str], taken_over: Mapping[int, list[int]]) -> Iterator[Link]:
         for (a, b, kind), status in self.edges.items():
             if kind == "--" and status != "absent":
-                yield Link((names[a, 0], names[b, 0]), status, self.edges[a, b, "->"], self.edges[a, b, "<-"])
+                implied = any(self._has(g, h) and self._has(k, h) for g, h in ((a, b), (b, a)) for k in taken_over[g])
+                yield Link((names[a, 0], names[b, 0]), status, self.edges[a, b, "->"], self.edges[a, b, "<-"], implied)
 
 
 def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
@@ -94,6 +155,16 @@ def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
     for row in model.rows:
         yield row, seen[row]
         seen[row] += 1
+
+
+def _names(environment: ExactEnvironment) -> Names:
+    return environment.label, *environment.aliases
+
+
+def _hits(choice: Choice, model: MeasurementModel, evidence: CliqueFamilies, names: Mapping[str, str]) -> Iterator[Hit]:
+    for (targets, hard), environment in zip(choice, evidence.environments):
+        hit = in_natural_order(names[h] for h in names_in(targets, model.latents))
+        yield Hit(_names(environment), hit, (HARD if hard else SOFT) if hit else None)
 
 
 def solve(
@@ -107,7 +178,7 @@ def solve(
     """Which models fit, and what they share. `search` may hold other models in place of those that fit the evidence."""
     evidence.assumptions.require_solvable()
     listing: Listing[MeasurementModel] = Listing(limit)
-    shared = _Shared()
+    shared, observed = _Shared(), evidence.observed
     with budget.guard():
         search = search or Search(space_for(evidence, budget))
         space = cast(FitSpace, search.space)
@@ -122,26 +193,35 @@ def solve(
     in_listed = [identity for model in listing.models for identity in _identities(model)]
     identities = dict.fromkeys([(row, 0) for row in in_all + in_some] + in_listed)
     names = dict(zip(identities, fresh_names("H", evidence.observed)))
+    renamings = [{h: names[own] for h, own in zip(model.latents, _identities(model))} for model in listing.models]
+    is_visible = any(evidence.assumptions.properties.get(name) for name in ("visible_separations", "maximal"))
+    taken_over = {row: shared.taken_over(row) if is_visible else [] for row in in_all + in_some}
     positions = iter(range(len(listing.models)))
     return MeasurementAnswer(
         verdict=listing.verdict,
         assumptions=evidence.assumptions.in_force(),
         max_latents=evidence.assumptions.max_latents,
-        models=tuple(
-            model.renamed({h: names[identity] for h, identity in zip(model.latents, _identities(model))})
-            for model in listing.models
-        ),
+        models=tuple(map(MeasurementModel.renamed, listing.models, renamings)),
         groups=tuple(tuple(next(positions) for _ in members) for members in listing.listed),
         listed_all=listing.listed_all,
         count=listing.count,
         classes=listing.number_of_classes if listing.exhausted else None,
         at_least=listing.at_least,
         latents=tuple(
-            Latent(names[row, 0], names_in(row, evidence.observed), shared.latents[row]) for row in in_all + in_some
+            Latent(names[row, 0], names_in(row, observed), shared.latents[row], names_in(union(below), observed))
+            for row, below in taken_over.items()
         ),
-        links=tuple(shared.links(names)),
+        links=tuple(shared.links(names, taken_over)),
         diagnosis=diagnose(evidence, budget) if listing.verdict == "inconsistent" else None,
         stopped=budget.stopped,
+        hits=tuple(
+            Hit(_names(environment), tuple(names[row, 0] for row in rows), kind, exact)
+            for environment, (rows, kind, exact) in zip(evidence.environments, shared.targets)
+        ),
+        choices=tuple(
+            tuple(_hits(space.choice_of(model), model, evidence, renaming))
+            for model, renaming in zip(listing.models, renamings)
+        ),
         trace=listing.trace,
     )
 

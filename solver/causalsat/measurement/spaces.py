@@ -1,19 +1,22 @@
-"""The two search spaces for the models that fit clique families, and the direct check on what they find."""
+"""The search spaces for the models that fit clique families, and the direct check on what they find."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, groupby, islice, permutations, product
 
 from causalsat.core.errors import confirm
 from causalsat.dag.isolated import isolated_class, isolated_class_size
 from causalsat.engine.budget import Budget
 from causalsat.engine.quantifiers import WITNESS, FormulaSpace
+from causalsat.engine.search import Search
 from causalsat.engine.space import ModelClass, Reason
 from causalsat.measurement.evidence import CliqueFamilies
+from causalsat.measurement.explaining import Choice, fits_with
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import Inspection
-from causalsat.measurement.worlds import worlds_of
-from causalsat_encodings.boolean.bitsets import bitset_of, in_order, members
-from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Tick
+from causalsat.measurement.worlds import ConcreteWorld, worlds_of
+from causalsat_encodings.boolean.bitsets import bitset_of, image, in_order, members
+from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Tick, constant
 from causalsat_encodings.boolean.relations import at_most, spells
 from causalsat_encodings.logic.binders import new_variable
 from causalsat_encodings.logic.sorts import MODEL
@@ -23,19 +26,25 @@ from causalsat_encodings.measurement.circuit import ModelCircuit
 from causalsat_encodings.measurement.definitions import PROPERTIES
 from causalsat_encodings.measurement.graphs import GraphFamily
 from causalsat_encodings.measurement.language import SymbolicModel
+from causalsat_encodings.measurement.screens import Outcome, ScreenCandidates
 
 BASE = "base"
 _MODEL = new_variable("m", MODEL)
 
 
-def fits(model: MeasurementModel, evidence: CliqueFamilies, tick: Tick = lambda: None) -> bool:
-    """Whether a model gives exactly these graphs and meets the assumptions, checked directly."""
-    assumptions, graphs = evidence.assumptions, set(evidence.graphs)
-    properties, worlds = assumptions.properties, worlds_of(model, tick)
+def _usable_worlds(model: MeasurementModel, evidence: CliqueFamilies, tick: Tick) -> list[ConcreteWorld]:
+    assumptions, graphs, worlds = evidence.assumptions, set(evidence.graphs), worlds_of(model, tick)
     if not assumptions.complete_targets:
         worlds = [world for world in worlds if world.graph in graphs]
-        if properties.get("visible_separations"):
+        if assumptions.properties.get("visible_separations"):
             worlds = [world for world in worlds if Inspection(model, [world]).holds("visible_separations")]
+    return worlds
+
+
+def fits(model: MeasurementModel, evidence: CliqueFamilies, tick: Tick = lambda: None) -> bool:
+    """The direct check in the paper's setting: the model gives exactly these graphs, and meets the assumptions."""
+    assumptions, graphs = evidence.assumptions, set(evidence.graphs)
+    properties, worlds = assumptions.properties, _usable_worlds(model, evidence, tick)
     if properties.get("maximal") and properties.get("visible_separations"):
         del properties["visible_separations"]  # it is part of being maximal
     seen = Inspection(model, worlds, tick)
@@ -96,6 +105,34 @@ class FitSpace(FormulaSpace[MeasurementModel]):
         """The nodes of `model` that may be a latent with these children, each with the literal that it is."""
         raise NotImplementedError
 
+    def hits(self, e: int) -> Mapping[int, int]:
+        """The nodes of `model` that environment e may have hit, each with the literal that it did.
+
+        One that would change nothing in what was seen may be left out.
+        """
+        raise NotImplementedError
+
+    def is_hard(self, e: int) -> int:
+        return TRUE
+
+    def choice_of(self, model: MeasurementModel) -> Choice:
+        """An intervention for each environment with which a model of this space passed its direct check."""
+        worlds = _usable_worlds(model, self.evidence, lambda: None)
+        made = {world.graph: world.intervention for world in reversed(worlds)}
+        return [made[graph] for graph in self.evidence.graphs]
+
+    def has_hit(self, e: int, children: int) -> int:
+        hits = self.hits(e)
+        return self.circuit.any(
+            self.circuit.both(there, hits.get(h, FALSE)) for h, there in self.places(children).items()
+        )
+
+    def hits_only(self, e: int, latents: Iterable[int]) -> int:
+        places = [self.places(children) for children in latents]
+        return self.circuit.all(
+            self.circuit.any([-hit, *(own.get(h, FALSE) for own in places)]) for h, hit in self.hits(e).items()
+        )
+
     def has_latent(self, children: int) -> int:
         return self.circuit.any(self.places(children).values())
 
@@ -139,7 +176,7 @@ class MaximalModels(FitSpace):
         return super().lemma(reason) if reason[0] == WITNESS else self._candidates.lemma(*reason)
 
     def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
-        parents, _ = self._candidates.latent_graph(assignment)
+        parents = self._candidates.latent_graph(assignment)
         rows, parent_sets = relabelled(self._candidates.subsets, parents, list(parents))
         return self.class_of(MeasurementModel.from_bitsets(self.evidence.observed, rows, parent_sets))
 
@@ -163,6 +200,96 @@ class MaximalModels(FitSpace):
     def places(self, children: int) -> dict[int, int]:
         c = self._index[children]
         return {c: self._candidates.chosen[c]}
+
+    def hits(self, e: int) -> Mapping[int, int]:
+        return {c: targets[e] for c, targets in enumerate(self._candidates.targets) if e in targets}
+
+
+class ScreenModels(FitSpace):
+    """The maximal models with distinct children, with any number of latents, under any interventions."""
+
+    def __init__(self, evidence: CliqueFamilies, budget: Budget) -> None:
+        super().__init__(evidence, budget)
+        assumptions, properties = evidence.assumptions, evidence.assumptions.properties
+        outcomes = [Outcome(own.graph, own.shifted, own.control) for own in evidence.environments]
+        nested = not properties.get("subset_condition")
+        self._candidates = candidates = ScreenCandidates(
+            self.circuit, outcomes, assumptions.screen, complete=assumptions.complete_targets, nested=nested
+        )
+        self._index = {subset: c for c, subset in enumerate(candidates.subsets)}
+        self._choices: dict[MeasurementModel, Choice] = {}
+        self.constraints[BASE] = candidates.base()
+        targets = (target for own in candidates.targets for target in own.values())
+        self.preferred = [-literal for literal in (*candidates.chosen, *targets) if literal != TRUE]
+        if assumptions.max_latents:
+            self.constraints["max_latents"] = at_most(self.circuit, assumptions.max_latents, candidates.chosen)
+        for name, value in properties.items():
+            if name == "subset_condition":
+                self.constraints[name] = candidates.has_nested_latents() * (-1 if value else 1)
+            elif name in ("maximal", "visible_separations", "distinct_children"):
+                self.constraints[name] = constant(value)
+            else:
+                self._assume(name, value)
+
+    def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
+        yield from self._candidates.broken_lemmas(assignment) or super().broken_lemmas(assignment)
+
+    def lemma(self, reason: Reason) -> int:
+        return super().lemma(reason) if reason[0] == WITNESS else self._candidates.lemma(*reason)
+
+    def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
+        parents = self._candidates.latent_graph(assignment)
+        rows, parent_sets = relabelled(self._candidates.subsets, parents, list(parents))
+        model = MeasurementModel.from_bitsets(self.evidence.observed, rows, parent_sets)
+        bits = {c: 1 << h for h, c in enumerate(parents)}
+        choice = [made._replace(targets=image(bits, made.targets)) for made in self._candidates.choice(assignment)]
+        confirm(fits_with(choice, model, self.evidence, self.budget.check), "a model does not fit the evidence")
+        self._choices.setdefault(model, choice)
+        return ModelClass(model)
+
+    def choice_of(self, model: MeasurementModel) -> Choice:
+        return self._choices[model]
+
+    def class_of(self, model: MeasurementModel) -> ModelClass[MeasurementModel]:
+        return _with_some_choice(self._checker, model)
+
+    @cached_property
+    def _checker(self) -> Search[MeasurementModel]:
+        return Search(self)
+
+    def stands_for(self, model: MeasurementModel) -> int:
+        places, edges = [self._index[row] for row in model.rows], self._candidates.edges
+        into = (
+            spells(self.circuit, (edges.get((p, v), FALSE) for p in places), parents)
+            for v, parents in zip(places, model.parent_sets)
+        )
+        return self.circuit.all([spells(self.circuit, self._candidates.chosen, bitset_of(places)), *into])
+
+    @property
+    def possible_latents(self) -> Sequence[int]:
+        return self._candidates.subsets
+
+    def places(self, children: int) -> dict[int, int]:
+        c = self._index[children]
+        return {c: self._candidates.chosen[c]}
+
+    def has_edge(self, cause: int, effect: int) -> int:
+        return self._candidates.edges.get((self._index[cause], self._index[effect]), FALSE)
+
+    def hits(self, e: int) -> Mapping[int, int]:
+        return self._candidates.targets[e]
+
+    def is_hard(self, e: int) -> int:
+        return self._candidates.hard[e]
+
+
+def _with_some_choice(search: Search[MeasurementModel], model: MeasurementModel) -> ModelClass[MeasurementModel]:
+    """The class of a model from elsewhere. The solver chooses its targets, which then pass the direct check."""
+    assignment = search.find(search.space.stands_for(model))
+    confirm(
+        assignment and search.space.models_of(assignment).first == canonical(model), "a model does not fit the evidence"
+    )
+    return ModelClass(model)
 
 
 class BoundedModels(FitSpace):
@@ -205,12 +332,16 @@ class BoundedModels(FitSpace):
     def places(self, children: int) -> dict[int, int]:
         return {slot: spells(self.circuit, row, children) for slot, row in enumerate(self.model.rows)}
 
+    def hits(self, e: int) -> Mapping[int, int]:
+        return {h: made for h, made in self._bounded.source[e].items() if h is not None}
+
 
 def space_for(evidence: CliqueFamilies, budget: Budget) -> FitSpace:
     """The space of all models that fit, up to `max_latents` if that is given."""
     assumptions = evidence.assumptions
-    if assumptions.properties.get("maximal"):
-        return MaximalModels(evidence, budget)
+    if assumptions.latents_are_subsets:
+        is_of_the_paper = assumptions.is_classic and assumptions.complete_targets
+        return (MaximalModels if is_of_the_paper else ScreenModels)(evidence, budget)
     bounds = [assumptions.max_latents] if assumptions.max_latents else []
     if assumptions.bound_is_implied:
         # Some world visibly separates any two latents, so no two lie in the same non-replaceable subset.

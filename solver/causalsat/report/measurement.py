@@ -9,7 +9,7 @@ from causalsat.formats.measurement import write_environment, write_model
 from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.diagnosis import Diagnosis
 from causalsat.measurement.model import MeasurementModel
-from causalsat.measurement.solving import Link, MeasurementAnswer
+from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import (
     arrow,
@@ -188,6 +188,10 @@ def _diagnosis_json(diagnosis: Diagnosis) -> Json:
     }
 
 
+def _record(part: Latent | Link | Hit) -> Json:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(part).items()}
+
+
 @json_of.register
 def answer_json(answer: MeasurementAnswer) -> Json:
     return {
@@ -200,8 +204,10 @@ def answer_json(answer: MeasurementAnswer) -> Json:
         "listed_all": answer.listed_all,
         "models": list(map(write_model, answer.models)),
         "groups": list(map(list, answer.groups)),
-        "latents": [{**vars(latent), "children": list(latent.children)} for latent in answer.latents],
-        "links": [{**vars(link), "latents": list(link.latents)} for link in answer.links],
+        "latents": [_record(latent) | {"own_children": list(latent.own_children)} for latent in answer.latents],
+        "links": list(map(_record, answer.links)),
+        "environments": list(map(_record, answer.hits)),
+        "choices": [[{"targets": list(hit.targets), "kind": hit.kind} for hit in choice] for choice in answer.choices],
         **(_diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
         "certificate": answer.certificate,
         "stopped": answer.stopped,

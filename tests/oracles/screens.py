@@ -1,0 +1,121 @@
+"""Measurement models under any interventions, by the definitions. It shares no code with causalsat."""
+
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from oracles import brute
+
+NONE = frozenset(), "hard"
+KINDS = {"hard": ["hard"], "soft": ["soft"], "either": ["hard", "soft"]}
+
+
+class Seen(NamedTuple):
+    graph: frozenset
+    shifted: frozenset | None
+    control: bool = False
+
+
+@cache
+def world(model, made):
+    """The dependent pairs, the shifted variables, and whether separations are visible."""
+    targets, kind = made
+    edges = [(u, v) for u, v in model.edges if kind == "soft" or v not in targets]
+    above, own = [brute.ancestors(edges, h) for h in model.latents], model.children
+    pairs = {(g, h): set(product(own[g], own[h])) for g, h in product(model.latents, repeat=2)}
+    graph = frozenset().union(*(pairs[g, h] for g, h in pairs if above[g] & above[h]))
+    shifted = frozenset().union(*(own[h] for h in model.latents if above[h] & targets))
+    return graph, shifted, all(above[g] & above[h] or not pairs[g, h] <= graph for g, h in pairs)
+
+
+@cache
+def interventions(size, kind, most):
+    return [NONE, *((t, own) for t in brute.subsets(range(size)) if 0 < len(t) <= most for own in KINDS[kind])]
+
+
+def explains(model, made, seen):
+    graph, shifted, _ = world(model, made)
+    return graph == seen.graph and seen.shifted in (None, shifted) and not (seen.control and made[0])
+
+
+def has(name, model, choice, evidence):
+    if name == "visible_separations":
+        return all(world(model, made)[2] for made in choice)
+    if name == "maximal":
+        return has("visible_separations", model, choice, evidence) and not any(
+            all(explains(more, *pair) for pair in zip(choice, evidence)) for more in brute.one_edge_more(model)
+        )
+    family = frozenset(seen.graph for seen in evidence)
+    if name == "has_imaginary_subset":
+        return bool(brute.imaginary_subsets(model, family))
+    return bool(brute.fractured_subsets(family)) if name == "has_fractured_subset" else brute.PROPERTIES[name](model)
+
+
+def choices(model, evidence, assume):
+    """Each choice of interventions with which the model fits. `assume` has all that is in force."""
+    allowed = interventions(len(model.latents), assume.get("interventions", "hard"), assume.get("max_targets", 1))
+    if assume.get("visible_separations") or assume.get("maximal"):
+        allowed = [made for made in allowed if world(model, made)[2]]
+    options = []
+    for seen in evidence:
+        options.append([made for made in allowed if explains(model, made, seen)])
+        if not options[-1]:
+            return []
+    used = {targets for own in options for targets, _ in own}
+    if assume["complete_targets"] and not used >= {frozenset(), *(frozenset([h]) for h in model.latents)}:
+        return []
+    wanted = {name: value for name, value in assume.items() if name in brute.PROPERTIES}
+    return [c for c in product(*options) if all(has(name, model, c, evidence) == wanted[name] for name in wanted)]
+
+
+def random_screen(rng, model, kind, most, *, shifts, complete):
+    """What some interventions show. The first is a control, if there is one."""
+    possible = interventions(len(model.latents), kind, most)
+    alone = [(frozenset([h]), rng.choice(KINDS[kind])) for h in model.latents if complete or rng.random() < 0.6]
+    made = alone + rng.sample(possible, min(len(possible), rng.randint(not alone, 2)))
+    evidence = [Seen(world(model, NONE)[0], None, rng.random() < 0.8)] * (complete or rng.random() < 0.85)
+    evidence += [Seen(world(model, one)[0], world(model, one)[1] if rng.random() < shifts else None) for one in made]
+    return list(dict.fromkeys(evidence))
+
+
+def document(evidence, assume, **keys):
+    def environment(k, seen):
+        shifted = {} if seen.shifted is None else {"shifted": [f"X{x + 1}" for x in seen.shifted]}
+        cliques = [[f"X{v + 1}" for v in {x, y}] for x, y in seen.graph if x <= y]
+        return {"name": f"e{k}", "cliques": cliques, "control": seen.control, **shifted}
+
+    return {
+        "kind": "clique-families",
+        "environments": list(map(environment, range(99), evidence)),
+        "assume": assume,
+        **keys,
+    }
+
+
+def compare(answer, evidence, pool):
+    """The models of the pool that fit. The answer of `solve` must have just those of their sizes, and their targets."""
+    fitting = {model: own for model in pool if (own := choices(model, evidence, answer.assumptions))}
+    listed = [brute.Model.of(model) for model in answer.models]
+    shapes, sizes = [model.shape() for model in listed], {len(model.children) for model in pool}
+    assert answer.listed_all and len(set(shapes)) == len(shapes)
+    assert {shape for shape in shapes if len(shape[0]) in sizes} == {model.shape() for model in fitting}
+    places = [int(hit.names[0][1:]) for hit in answer.hits]
+    shared = [None] * len(evidence)
+    for model, real, shown in zip(listed, answer.models, answer.choices, strict=True):
+        choice = {
+            k: (frozenset(map(real.latents.index, hit.targets)), hit.kind or "hard") for k, hit in zip(places, shown)
+        }
+        every = choices(model, evidence, answer.assumptions)
+        assert tuple(choice[k] for k in range(len(evidence))) in every
+        for k, made in enumerate(zip(*every)):
+            shared[k] = (shared[k] or set()) | {
+                (frozenset(model.children[h] for h in t), len(t), kind) for t, kind in made
+            }
+    children = {latent.name: frozenset(int(x[1:]) - 1 for x in latent.children) for latent in answer.latents}
+    for k, hit in zip(places, answer.hits):
+        common, kinds = frozenset.intersection(*(own for own, _, _ in shared[k])), {kind for *_, kind in shared[k]}
+        assert set(map(children.get, hit.targets)) == common
+        assert hit.kind == (kinds.pop() if common and len(kinds) == 1 else None)
+        assert not hit.exact or all(own == common for own, _, _ in shared[k])
+        assert hit.exact or not common or any(own != common for own, _, _ in shared[k])
+    return fitting
