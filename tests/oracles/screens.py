@@ -4,6 +4,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+import causalsat
 from oracles import brute
 
 NONE = frozenset(), "hard"
@@ -116,6 +117,25 @@ def compare(answer, evidence, pool):
         common, kinds = frozenset.intersection(*(own for own, _, _ in shared[k])), {kind for *_, kind in shared[k]}
         assert set(map(children.get, hit.targets)) == common
         assert hit.kind == (kinds.pop() if common and len(kinds) == 1 else None)
-        assert not hit.exact or all(own == common for own, _, _ in shared[k])
-        assert hit.exact or not common or any(own != common for own, _, _ in shared[k])
+        is_exact = all(number == len(common) for _, number, _ in shared[k])
+        assert hit.exact == is_exact if common else hit.exact <= is_exact
     return fitting
+
+
+@cache
+def small_models(observed):
+    return [model for latents in (1, 2, 3) for model in brute.models(latents, observed)]
+
+
+def compare_at_random(rng, observed, kind, most, shifts, complete, maximal, **assume):
+    """The verdict on a screen of a random model, whose models with up to 3 latents must be those of brute force."""
+    pool = small_models(observed)
+    for _ in range(20):  # most models hide a separation, and then often nothing fits
+        evidence = random_screen(rng, model := rng.choice(pool), kind, most, shifts=shifts, complete=complete)
+        if world(model, NONE)[2]:
+            break
+    assume |= {"complete_targets": complete, "interventions": kind, "max_targets": most, "maximal": maximal}
+    is_bounded = maximal is not True or assume.get("distinct_children", True) is not True
+    answer = causalsat.solve(document(evidence, assume), limit="all", max_latents=3 if is_bounded else None)
+    compare(answer, evidence, pool)
+    return answer.verdict

@@ -114,7 +114,7 @@ class _CandidateGraph(GraphCircuit):
     Its edges, which are built only if they are asked for, are right only for the observational one.
     """
 
-    def __init__(self, candidates: Candidates, environment: int) -> None:
+    def __init__(self, candidates: LatentSubsets, environment: int) -> None:
         self.circuit, self.nodes, self.confounders = candidates.circuit, table(enumerate(candidates.chosen)), Table()
         self._candidates, self._environment = candidates, environment
 
@@ -132,16 +132,21 @@ class _CandidateGraph(GraphCircuit):
 
 
 class CandidateModel(ModelCircuit):
-    """The chosen candidates as a model that the named properties can speak of. Its targets are the environments."""
+    """The chosen candidates as a model that the named properties can speak of. Its targets are the environments.
 
-    def __init__(self, candidates: Candidates) -> None:
+    If graph 0 need not be the observational one, the latent `graph` must be given.
+    """
+
+    def __init__(self, candidates: LatentSubsets, graph: GraphCircuit | None = None) -> None:
         size = candidates.family.size
         rows = [
             [chosen if subset >> x & 1 else FALSE for x in range(size)]
             for subset, chosen in zip(candidates.subsets, candidates.chosen)
         ]
-        worlds = {Regime(): TRUE} | {Regime(Intervention(1 << e)): TRUE for e in candidates.environments}
-        super().__init__(_CandidateGraph(candidates, 0), [TRUE] * size, rows, worlds)
+        worlds = {Regime(): TRUE} | {
+            Regime(Intervention(1 << e)): TRUE for e in range(1, len(candidates.family.graphs))
+        }
+        super().__init__(graph or _CandidateGraph(candidates, 0), [TRUE] * size, rows, worlds)
         self._candidates = candidates
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> ModelCircuit:

@@ -7,6 +7,7 @@ subsets that are intersections of neighbourhoods.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from causalsat_encodings.boolean.bitsets import (
     bitset_of,
@@ -24,6 +25,14 @@ from causalsat_encodings.boolean.circuit import Tick, TooLargeError
 
 DependencyGraph = tuple[int, ...]
 MAX_SUBSETS = 200_000
+
+
+class Outcome(NamedTuple):
+    """What an environment showed. `shifted` is None if that is not known."""
+
+    graph: DependencyGraph
+    shifted: int | None
+    control: bool
 
 
 def graph_of(cliques: Sequence[int], size: int) -> DependencyGraph:

@@ -9,7 +9,6 @@ would show in no graph and no shift, unless it closes a cycle. That takes two ta
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import NamedTuple
 
 from causalsat_encodings.boolean.bitsets import (
     bitset_of,
@@ -28,19 +27,11 @@ from causalsat_encodings.boolean.bitsets import (
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, constant, memoized
 from causalsat_encodings.boolean.relations import Table, at_least, at_most, table
 from causalsat_encodings.graphs.interventions import EITHER, HARD, SOFT, Intervention, Screen
-from causalsat_encodings.measurement.graphs import DependencyGraph, GraphFamily
+from causalsat_encodings.measurement.graphs import GraphFamily, Outcome
 from causalsat_encodings.measurement.roles import sole_covers
 from causalsat_encodings.measurement.subsets import LatentSubsets
 
 Lemma = tuple[str | int, ...]
-
-
-class Outcome(NamedTuple):
-    """What an environment showed. `shifted` is None if that is not known."""
-
-    graph: DependencyGraph
-    shifted: int | None
-    control: bool
 
 
 class Shapes(LatentSubsets):
@@ -225,7 +216,7 @@ class ScreenCandidates(Shapes):
     def _completeness_rules(self) -> Iterator[int]:
         circuit, everyone = self.circuit, range(len(self.subsets))
         ways: list[list[int]] = [[] for _ in everyone]
-        sources = [-circuit.any(self.edges[p, v] for p in members(self._parents[v])) for v in everyone]
+        sources = [-circuit.any(self.parents(v).values()) for v in everyone]
         unmoved = []
         for e, (_, shifted, control) in enumerate(self.outcomes):
             cut_off = table((v, circuit.both(self._cut(e, v), -sources[v])) for v in self.targets[e])
@@ -247,6 +238,9 @@ class ScreenCandidates(Shapes):
     def has_nested_latents(self) -> int:
         inner = (self.some_chosen(self.inside(subset) & ~(1 << c)) for c, subset in enumerate(self.subsets))
         return self.circuit.any(map(self.circuit.both, self.chosen, inner))
+
+    def parents(self, v: int) -> Table[int]:
+        return table((p, self.edges[p, v]) for p in members(self._parents[v]))
 
     def inherits(self, e: int, child: int, other: int) -> int:
         parents = self._parents[child] & self.joined(child)[e] & self.joined(other)[e]

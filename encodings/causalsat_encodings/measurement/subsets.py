@@ -9,11 +9,15 @@ from collections.abc import Callable, Iterator, Mapping
 
 from causalsat_encodings.boolean.bitsets import first, image, intersection, members, union
 from causalsat_encodings.boolean.circuit import TRUE, memoized
+from causalsat_encodings.boolean.relations import Table
 from causalsat_encodings.measurement.collections import CollectionCircuit
 
 
 class LatentSubsets(CollectionCircuit):
     """The chosen subsets are the latents. A subclass supplies their edges."""
+
+    def parents(self, v: int) -> Table[int]:
+        raise NotImplementedError
 
     def inherits(self, e: int, child: int, other: int) -> int:
         """The child has, in the world of graph e, a parent that is joined to the other."""

@@ -16,7 +16,7 @@ from causalsat.formats.claims import claim_from_data
 from causalsat.formats.documents import from_data, to_data
 from causalsat.formats.located import keyword
 from causalsat.measurement.evidence import CliqueFamilies
-from causalsat.measurement.spaces import space_for
+from causalsat.measurement.screens import space_for
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.space import GraphSpace
 from causalsat.prover.claim import Claim

@@ -24,9 +24,9 @@ from causalsat.engine.search import Search
 from causalsat.measurement.assumptions import Assumptions
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.nearest import EFFORT, latent_graphs
+from causalsat.measurement.screens import space_for
 from causalsat.measurement.searching import Sketch
 from causalsat.measurement.solving import MeasurementAnswer, solve
-from causalsat.measurement.spaces import space_for
 from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
 from causalsat_encodings.boolean.bitsets import bitset_of, first, is_subset, lowest, members
 from causalsat_encodings.boolean.circuit import Tick

@@ -61,6 +61,11 @@ class Assumptions:
         return self.screen == SINGLE_HARD
 
     @property
+    def rest_on_a_choice(self) -> bool:
+        """Whether the model's properties are about one choice of targets, and not about all that show the graphs."""
+        return not self.is_classic or (not self.complete_targets and "maximal" in self.properties)
+
+    @property
     def cuts_each_latent(self) -> bool:
         return self.complete_targets and self.screen.kind == HARD
 
@@ -78,6 +83,10 @@ class Assumptions:
         return {name: value for name in PROPERTIES if isinstance(value := settings.get(name), bool)}
 
     @property
+    def is_visible(self) -> bool:
+        return any(self.properties.get(name) for name in ("visible_separations", "maximal"))
+
+    @property
     def latents_are_subsets(self) -> bool:
         """Whether each latent's children are a closed set of their own, of which the evidence allows only so many."""
         properties = self.properties
@@ -89,7 +98,7 @@ class Assumptions:
     @property
     def bound_is_implied(self) -> bool:
         """Whether the evidence itself limits the number of latents."""
-        return self.latents_are_subsets or (self.cuts_each_latent and bool(self.properties.get("visible_separations")))
+        return self.latents_are_subsets or (self.cuts_each_latent and self.is_visible)
 
     def require_solvable(self) -> None:
         if self.bound_is_implied or self.max_latents is not None:

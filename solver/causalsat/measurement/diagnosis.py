@@ -14,7 +14,8 @@ from causalsat.engine.conflict import conflicts
 from causalsat.engine.search import Search
 from causalsat.engine.space import Space
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment, observe
-from causalsat.measurement.spaces import BASE, BoundedModels, decoded, fits, space_for
+from causalsat.measurement.screens import space_for
+from causalsat.measurement.spaces import BASE, BoundedModels, decoded, fits
 from causalsat_encodings.boolean.circuit import TRUE, TooLargeError
 from causalsat_encodings.measurement.bounded import size_of
 from causalsat_encodings.measurement.dependences import DependencyCircuit
@@ -50,7 +51,7 @@ def most_latents(observed: int) -> int:
 
 def diagnose(evidence: CliqueFamilies, budget: Budget) -> Diagnosis:
     assumptions = evidence.assumptions
-    if not assumptions.is_classic or ("maximal" in assumptions.properties and not assumptions.complete_targets):
+    if assumptions.rest_on_a_choice:
         return Diagnosis(None, {}, minimal=False, max_latents=assumptions.max_latents)
     droppable = {name: value for name, value in assumptions.properties.items() if not _is_fixed(name, value)}
     relaxed = evidence

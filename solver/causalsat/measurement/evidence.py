@@ -11,7 +11,7 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.worlds import worlds_of
 from causalsat_encodings.boolean.bitsets import first, in_order, members
 from causalsat_encodings.boolean.circuit import Tick
-from causalsat_encodings.measurement.graphs import DependencyGraph, maximal_cliques
+from causalsat_encodings.measurement.graphs import DependencyGraph, Outcome, maximal_cliques
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ class CliqueFamilies(Document):
         return [environment.graph for environment in self.environments]
 
     @property
-    def shifts(self) -> list[int | None]:
-        return [environment.shifted for environment in self.environments]
+    def outcomes(self) -> list[Outcome]:
+        return [Outcome(own.graph, own.shifted, own.control) for own in self.environments]
 
     def adding(self, graph: DependencyGraph) -> CliqueFamilies:
         return CliqueFamilies.of([*self.environments, ExactEnvironment(self.observed, graph)], self.assumptions)

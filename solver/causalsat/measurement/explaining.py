@@ -21,12 +21,11 @@ def explains(world: ConcreteWorld, environment: ExactEnvironment) -> bool:
 def _is_complete(worlds: Worlds, evidence: CliqueFamilies) -> bool:
     """Whether no intervention, and each latent alone, explains some environment; visibly, if that is assumed."""
     model, assumptions = worlds.model, evidence.assumptions
-    is_visible = any(assumptions.properties.get(name) for name in ("visible_separations", "maximal"))
 
     def is_seen(made: Intervention) -> bool:
         world = worlds.under(made, shifts=True)
         return any(explains(world, environment) for environment in evidence.environments) and (
-            not is_visible or Inspection(model, [world]).holds("visible_separations")
+            not assumptions.is_visible or Inspection(model, [world]).holds("visible_separations")
         )
 
     alone = [0, *(1 << h for h in range(len(model.latents)))]

@@ -16,9 +16,10 @@ from causalsat.engine.search import Search
 from causalsat.engine.space import ModelClass
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.screens import space_for
 from causalsat.measurement.searching import Fitter, Sketch
 from causalsat.measurement.solving import Latent, Link, MeasurementAnswer, solve
-from causalsat.measurement.spaces import BASE, BoundedModels, space_for
+from causalsat.measurement.spaces import BASE, BoundedModels
 from causalsat.measurement.weighted import Pair, WeightedFamilies
 from causalsat_encodings.boolean.bitsets import first
 from causalsat_encodings.boolean.circuit import Assignment, TooLargeError

@@ -18,7 +18,8 @@ from causalsat.measurement.diagnosis import Diagnosis, diagnose
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.explaining import Choice
 from causalsat.measurement.model import MeasurementModel
-from causalsat.measurement.spaces import FitSpace, space_for
+from causalsat.measurement.screens import space_for
+from causalsat.measurement.spaces import FitSpace
 from causalsat_encodings.boolean.bitsets import in_order, is_subset, union
 from causalsat_encodings.graphs.interventions import HARD, SOFT
 
@@ -128,7 +129,7 @@ class _Shared:
                 facts |= {
                     (e, HARD): space.is_hard(e),
                     (e, SOFT): -space.is_hard(e),
-                    (e, "exact"): space.hits_only(e, own),
+                    (e, "exact"): space.hits_at_most(e, len(own)),
                 }
         known = entailed(search, facts)
         for e, (own, environment) in enumerate(zip(targets, environments)):
@@ -194,8 +195,7 @@ def solve(
     identities = dict.fromkeys([(row, 0) for row in in_all + in_some] + in_listed)
     names = dict(zip(identities, fresh_names("H", evidence.observed)))
     renamings = [{h: names[own] for h, own in zip(model.latents, _identities(model))} for model in listing.models]
-    is_visible = any(evidence.assumptions.properties.get(name) for name in ("visible_separations", "maximal"))
-    taken_over = {row: shared.taken_over(row) if is_visible else [] for row in in_all + in_some}
+    taken_over = {row: shared.taken_over(row) if evidence.assumptions.is_visible else [] for row in in_all + in_some}
     positions = iter(range(len(listing.models)))
     return MeasurementAnswer(
         verdict=listing.verdict,
