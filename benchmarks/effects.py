@@ -13,7 +13,7 @@ sys.path.append(str(ROOT / "tests"))
 from oracles import effects as oracle
 from oracles.brute import subsets
 
-# Each program prints a verdict and a time for each problem. The graph is built before the clock starts.
+# Each program prints a verdict, or null after an error, and a time for each problem. Graphs are not timed.
 LOOP = """
 import contextlib, json, sys, time
 sys.setrecursionlimit(100_000)
@@ -21,12 +21,15 @@ results = []
 for names, edges, confounded, effect in json.load(open(sys.argv[1])):
     graph = build(names, list(map(tuple, edges)), list(map(tuple, confounded)))
     start = time.perf_counter()
-    with contextlib.redirect_stdout(None):
-        results.append((answer(graph, **effect) is not None, time.perf_counter() - start))
+    found = None
+    with contextlib.redirect_stdout(None), contextlib.suppress(*ERRORS):
+        found = answer(graph, **effect) is not None
+    results.append((found, time.perf_counter() - start))
 print(json.dumps(results))
 """
 OURS = """
 import causalsat
+ERRORS = ()
 build = causalsat.MixedGraph
 def answer(graph, do, on, given):
     return causalsat.identify(graph, do, on, given).formula
@@ -36,6 +39,8 @@ Y0 = """
 from y0.algorithm.identify import identify_outcomes
 from y0.dsl import Variable
 from y0.graph import NxMixedGraph
+from networkx import NetworkXError
+ERRORS = NetworkXError, KeyError  # y0 loses some nodes without edges
 def build(names, edges, confounded):
     return NxMixedGraph.from_str_edges(names, edges, confounded)
 def answer(graph, do, on, given):
@@ -45,6 +50,7 @@ def answer(graph, do, on, given):
 ANANKE = """
 from ananke.graphs import ADMG as build
 from ananke.identification import OneLineID
+ERRORS = ()
 def answer(graph, do, on, given):
     query = OneLineID(graph, do, on)
     return query.functional() if query.id() else None
@@ -84,14 +90,15 @@ def _causal_problem(rng, size):
 
 
 def _agreement(bench):
-    header("diagrams", "questions", "identified", "verdicts unlike y0's", "checked by enumeration")
+    header("diagrams", "questions", "identified", "beside y0", "checked by enumeration")
     random = [_random_problem(bench.rng, bench.rng.randint(5, 12)) for _ in range(2000)]
     for title, problems in ("all on up to 4 nodes", list(_small_problems())), ("random, 5 to 12 nodes", random):
         answers = [causalsat.identify(oracle.document_of(*problem[:2]), **problem[2]) for problem in problems]
-        ours, unlike = [answer.verdict == "identified" for answer in answers], 0
+        ours, beside = [answer.verdict == "identified" for answer in answers], Counter()
         for start in range(0, len(problems), 20_000):
             peer = bench.peer("y0", Y0 + LOOP, _saved(bench, problems[start : start + 20_000]))
-            unlike = peer and unlike + sum(mine != found for mine, (found, _) in zip(ours[start:], peer.json))
+            for mine, (found, _) in zip(ours[start:], peer.json if peer else ()):
+                beside["crash y0" if found is None else "agree" if mine == found else "differ"] += 1
         small = [
             k
             for k, (names, edges, _) in enumerate(problems)
@@ -103,7 +110,7 @@ def _agreement(bench):
                 oracle.check_formula(answer, oracle.random_model(bench.rng, names, edges))
             else:
                 oracle.check_rivals(answer, edges, edges)
-        row(title, f"{len(problems):,}", f"{sum(ours):,}", unlike, f"{len(chosen):,}")
+        row(title, f"{len(problems):,}", f"{sum(ours):,}", _verdicts(beside), f"{len(chosen):,}")
 
 
 def _speed(bench):
@@ -119,7 +126,7 @@ def _speed(bench):
 
 
 def _verdicts(answers):
-    return ", ".join(f"{n} {verdict}" for verdict, n in Counter(answers).most_common())
+    return ", ".join(f"{n:,} {verdict}" for verdict, n in Counter(answers).most_common())
 
 
 def _listing(bench):
