@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from causalsat.linear.solving import LinearAnswer as LinearAnswer
     from causalsat.linear.solving import Why as Why
     from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
+    from causalsat.measurement.comparing import ScreenComparison as ScreenComparison
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
     from causalsat.measurement.model import MeasurementModel as MeasurementModel
     from causalsat.measurement.solving import MeasurementAnswer as MeasurementAnswer
@@ -94,6 +95,7 @@ _HOMES = {
     "Proof": "causalsat.prover.proving",
     "Proofs": "causalsat.prover.proving",
     "Recheck": "causalsat.certificates.certifying",
+    "ScreenComparison": "causalsat.measurement.comparing",
     "Samples": "causalsat.data.simulation",
     "Why": "causalsat.linear.solving",
 }

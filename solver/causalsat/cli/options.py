@@ -88,8 +88,11 @@ def knowledge(parser: _ActionsContainer) -> None:
 
 
 def design(parser: ArgumentParser) -> None:
-    default = "default: no intervention, and one on each variable"
-    path(parser, "--experiments", metavar="FILE", help=f"for a linear model: a document that lists them ({default})")
+    group = parser.add_argument_group("the interventions (default: none, and a hard one on each latent or variable)")
+    path(group, "--experiments", metavar="FILE", help="a document that lists them")
+    group.add_argument("--interventions", choices=["hard", "soft", "either"], help="make all of this kind")
+    group.add_argument("--max-targets", type=int, metavar="N", help="make all with up to N targets")
+    group.add_argument("--shifts", action="store_true", help="of a measurement model: see which variables shift")
 
 
 def listing(parser: ArgumentParser, what: str) -> None:

@@ -40,6 +40,7 @@ FAMILIES = [
         reports={
             "MeasurementAnswer": "causalsat.report.measurement",
             "MeasurementCheck": "causalsat.report.measurement_check",
+            "ScreenComparison": "causalsat.report.latent_designs",
         },
         pictures="causalsat.report.pictures.measurement",
     ),

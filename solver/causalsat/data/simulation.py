@@ -1,4 +1,8 @@
-"""Samples from a model, with Gaussian noise. An intervened variable is standard normal."""
+"""Samples from a model, with Gaussian noise.
+
+A hard intervention makes its targets standard normal, and a soft one adds SHIFT to them. Under a design for latents, a
+hard one adds SHIFT too, so that what lies below its targets shifts.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,7 @@ from causalsat.core.reportable import Reportable
 from causalsat.data.table import DataTable, Floats
 from causalsat.linear.model import LinearModel
 from causalsat.linear.observing import has_numbers, matrices_of
+from causalsat.measurement.design import LatentDesign, NamedIntervention
 from causalsat.measurement.model import MeasurementModel
 from causalsat.mixed.evidence import Experiment, Experiments
 from causalsat.mixed.observing import design_for
@@ -28,6 +33,7 @@ if TYPE_CHECKING:
     from causalsat.linear.matrices import Rows
 
 EQUATIONS = ("linear", "quadratic")
+SHIFT = 2.0
 MAX_VALUES = 200_000_000
 ENVIRONMENT, INTERVENED = "environment", "intervened"
 
@@ -64,19 +70,26 @@ def _require_size(rows: int, values_per_row: int) -> None:
         raise InputError(f"the rows must be at least 1, and make at most {MAX_VALUES:,} values in all")
 
 
-def from_measurement_model(model: MeasurementModel, rows: int, equations: str, seed: int, tick: Tick) -> Samples:
-    """Samples with no intervention, and then with one on each latent.
+def _each_in_turn(model: MeasurementModel) -> tuple[NamedIntervention, ...]:
+    return NamedIntervention(name="do()"), *(NamedIntervention((h,)) for h in model.latents)
+
+
+def from_measurement_model(
+    model: MeasurementModel, design: LatentDesign | None, rows: int, equations: str, seed: int, tick: Tick
+) -> Samples:
+    """Samples under each intervention of the design: by default, none and then one on each latent.
 
     With quadratic equations, a variable is the sum of its parents' squares.
     """
-    _require_size(rows, len(model.observed) * (len(model.latents) + 1))
+    interventions = design.interventions(model) if design else _each_in_turn(model)
+    _require_size(rows, len(model.observed) * len(interventions))
     rng = np.random.default_rng(seed)
     causes = {x: names_in(column, model.latents) for x, column in zip(model.observed, model.columns)}
     parents = {h: model.graph.parents[h] for h in model.graph.order} | causes
     weights = {(u, v): rng.uniform(0.5, 1.5) for v, direct in parents.items() for u in direct}
 
     def tables() -> Iterator[DataTable]:
-        for target in None, *model.latents:
+        for made in interventions:
             values: dict[str, Floats] = {}
             for v, direct in parents.items():
                 tick()
@@ -84,12 +97,12 @@ def from_measurement_model(model: MeasurementModel, rows: int, equations: str, s
                     terms = (
                         values[u] ** 2 if equations == "quadratic" else weights[u, v] * values[u]
                         for u in direct
-                        if v != target
+                        if not (made.hard and v in made.targets)
                     )
-                    values[v] = sum(terms, rng.normal(size=rows))
+                    values[v] = sum(terms, rng.normal(SHIFT if design and v in made.targets else 0, size=rows))
                 if not np.isfinite(values[v]).all():
                     raise InputError(f"the squares grow too large at {v}; use linear equations for so long a chain")
-            yield DataTable(f"do({target or ''})", model.observed, np.array([values[x] for x in model.observed]))
+            yield DataTable(made.label, model.observed, np.array([values[x] for x in model.observed]))
 
     return Samples(model.observed, tuple(tables()))
 
@@ -110,6 +123,7 @@ def from_linear_model(model: LinearModel, design: Experiments | None, rows: int,
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
             errors = np.linalg.cholesky(floats(matrices.errors)) @ rng.normal(size=(len(names), rows))
             errors[list(members(experiment.intervened))] = rng.normal(size=(experiment.intervened.bit_count(), rows))
+            errors[list(members(experiment.soft_targets))] += SHIFT
             values: Floats = (floats(matrices.responses(experiment.intervened)) @ errors)[
                 list(members(experiment.measured))
             ]
@@ -122,5 +136,7 @@ def from_linear_model(model: LinearModel, design: Experiments | None, rows: int,
         for k, experiment in enumerate(design.experiments, 1)
     ]
     return Samples(
-        names, tuple(tables), tuple(names_in(experiment.intervened, names) for experiment in design.experiments)
+        names,
+        tuple(tables),
+        tuple(names_in(experiment.intervention.targets, names) for experiment in design.experiments),
     )

@@ -27,12 +27,28 @@ from causalsat.mixed.evidence import (
 )
 from causalsat.mixed.options import Options
 from causalsat_encodings.boolean.bitsets import bitset_of, first
+from causalsat_encodings.graphs.interventions import Intervention
 
 if TYPE_CHECKING:
     from causalsat.data.table import DataTable
 
 _CONFOUNDED_KEYS = ("require_confounded", "forbid_confounded")
-_EXPERIMENT_KEYS = ("name", "intervened", "observed", "effects", "independent", "dependent", "covariance", "data")
+_EXPERIMENT_KEYS = (
+    "name",
+    "intervened",
+    "soft",
+    "observed",
+    "effects",
+    "independent",
+    "dependent",
+    "covariance",
+    "data",
+)
+_NOT_SOFT = {
+    "effects": "a single target's effects are the same if it is hard, so list them in an experiment without `soft`",
+    "covariance": "it may have changed the model's numbers, so give the independences and dependences instead",
+    "data": "leave `soft` out, since tests on a table decide whether its targets kept their causes",
+}
 _DECIMAL = re.compile(r"[-+]?[0-9]*[.eE][-+0-9eE]*")
 _LARGEST = 10**100  # of a rounded number, so that floats can bound it
 
@@ -71,7 +87,15 @@ class _ExperimentsReader:
             raise fields["observed"].error(
                 f"{both[0]!r} is both intervened on and observed; list it as intervened only"
             )
-        return Experiment(unknown_target, intervened, observed, fields["name"].name() if "name" in fields else "")
+        name = fields["name"].name() if "name" in fields else ""
+        if "soft" not in fields or not fields["soft"].truth():
+            return Experiment(unknown_target, intervened, observed, name)
+        if not intervened:
+            raise fields["soft"].error("a soft intervention needs the names of its targets under `intervened`")
+        for key, advice in _NOT_SOFT.items():
+            if key in fields:
+                raise fields[key].error(f"a soft intervention takes no `{key}`: {advice}")
+        return Experiment.making(Intervention(intervened, hard=False), observed, name)
 
     def effect(self, entry: Located, experiment: Experiment) -> ExperimentalEffect:
         parts = entry.parts(3, 4, "[cause, effect, 1/2]")
@@ -247,10 +271,12 @@ def read_experiments(document: Located) -> Document:
 
 
 def write_design(experiment: Experiment, variables: Names) -> Json:
+    targets, hard = experiment.intervention
     return {
         **({"name": experiment.name} if experiment.name else {}),
-        "intervened": "unknown" if experiment.unknown_target else list(names_in(experiment.intervened, variables)),
-        "observed": list(names_in(experiment.observed, variables)),
+        "intervened": "unknown" if experiment.unknown_target else list(names_in(targets, variables)),
+        **({} if hard else {"soft": True}),
+        "observed": list(names_in(experiment.observed & ~targets, variables)),
     }
 
 

@@ -228,7 +228,13 @@ def _write_families(observed: Names, environments: list[Json], assumptions: Assu
 
 @write.register
 def write_families(evidence: CliqueFamilies) -> Json:
-    return _write_families(evidence.observed, list(map(write_environment, evidence.environments)), evidence.assumptions)
+    """In a screen the answer gives each name its targets, so environments that showed the same are all written."""
+    environments = [
+        write_environment(own) | alias
+        for own in evidence.environments
+        for alias in ({}, *({"name": name} for name in own.aliases if not evidence.assumptions.is_classic))
+    ]
+    return _write_families(evidence.observed, environments, evidence.assumptions)
 
 
 @write.register

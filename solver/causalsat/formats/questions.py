@@ -41,6 +41,11 @@ def data_in(variables: Variables, design: Experiments | None) -> tuple[Experimen
         return (passive,)
     if any(experiment.unknown_target for experiment in design.experiments):
         raise InputError("to identify an effect from an experiment, its target must be known")
+    if soft := next((experiment for experiment in design.experiments if experiment.soft_targets), None):
+        raise InputError(
+            f"{soft.label(design.variables)}: a soft intervention gives neither the passive distribution nor that "
+            "under do(), so `identify` cannot use its data; leave it out of --experiments"
+        )
 
     def placed(nodes: int) -> int:
         return variables.bitset(names_in(nodes, design.variables))

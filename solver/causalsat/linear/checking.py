@@ -29,6 +29,7 @@ class LinearCheck(Reportable):
     `total_effect_nullity` gives, for each source, the dimensions that the experiments' linear system leaves free, and
     `error_nullity` those of the error covariance once B is known. `locally_identified` lists the coefficients that the
     effects and covariances fix locally, for generic numbers on this graph: finitely many other solutions may exist.
+    Soft experiments count for nothing here.
     """
 
     model: LinearModel
@@ -108,7 +109,7 @@ def locally_identified(model: LinearModel, experiments: Sequence[Experiment], bu
 
 def check(model: LinearModel, design: Experiments | None, budget: Budget) -> LinearCheck:
     names, design = model.variables, design_for(model.variables, design)
-    experiments, nodes = design.experiments, range(len(names))
+    experiments, nodes = design.without_soft_experiments().experiments, range(len(names))
     together = all(
         any(experiment.observed >> u & experiment.observed >> v & 1 for experiment in experiments)
         for u, v in combinations(nodes, 2)

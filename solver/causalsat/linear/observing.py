@@ -69,11 +69,14 @@ def _results(model: LinearModel, design: Experiments, most: int | None, tick: Ti
     matrices = matrices_of(model, tick)
     for experiment in design.experiments:
         tick()
-        yield _by_numbers(matrices, experiment, most)
+        if experiment.soft_targets:
+            yield graphs.by_separations(model, experiment, None if most == NO_STATEMENTS else most)
+        else:
+            yield _by_numbers(matrices, experiment, most)
 
 
 def observe(model: LinearModel, design: Experiments | None, max_given: int | None, budget: Budget) -> Experiments:
-    """The effects, covariances and independences; without numbers, what its graph shows."""
+    """The effects, covariances and independences; without numbers, or under a soft intervention, its graph's."""
     design = design_for(model.variables, design)
     if not has_numbers(model):
         return graphs.observe(model, design, max_given, budget)

@@ -12,6 +12,7 @@ from causalsat.engine.listing import Listing
 from causalsat.engine.optimum import minimise
 from causalsat.engine.search import Search
 from causalsat.engine.space import ModelClass, Reason, Space
+from causalsat.measurement.design import LatentDesign
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import WITNESSES, Inspection, PropertyWitness, is_complete, maximal_completion
 from causalsat_encodings.boolean.bitsets import in_order
@@ -27,6 +28,7 @@ class MeasurementCheck(Reportable):
     """The answer of `check` on a measurement model. What a stop cut off is None, or absent from `properties`.
 
     `fracturing_collection` is a complete collection with no member that contains any of the fractured subsets.
+    Without a `design`, the interventions are a hard one on each latent.
     """
 
     model: MeasurementModel
@@ -42,6 +44,7 @@ class MeasurementCheck(Reportable):
     smallest_complete_collections: tuple[Subsets, ...] | None = None
     listed_all_collections: bool = False
     stopped: str | None = None
+    design: LatentDesign | None = None
 
 
 class CompleteCollections(Space[tuple[int, ...]]):
@@ -78,10 +81,13 @@ def smallest_complete_collections(family: GraphFamily, budget: Budget, limit: in
     return listing
 
 
-def check(model: MeasurementModel, budget: Budget, *, limit: int | None) -> MeasurementCheck:
-    result = MeasurementCheck(model, isolated_edges(model.graph))
+def check(
+    model: MeasurementModel, budget: Budget, *, limit: int | None, design: LatentDesign | None = None
+) -> MeasurementCheck:
+    result = MeasurementCheck(model, isolated_edges(model.graph), design=design)
     with budget.guard():
-        seen = Inspection(model, tick=budget.check)
+        worlds = list(design.worlds(model, budget.check).values()) if design else None
+        seen = Inspection(model, worlds, budget.check)
         for name in WITNESSES:
             witness = seen.witness(name)
             result = replace(

@@ -7,6 +7,7 @@ from itertools import islice
 from causalsat.core.names import Names, braces, names_in, natural
 from causalsat.core.reportable import Document
 from causalsat.measurement.assumptions import Assumptions
+from causalsat.measurement.design import LatentDesign
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.worlds import worlds_of
 from causalsat_encodings.boolean.bitsets import first, in_order, members
@@ -92,3 +93,12 @@ class CliqueFamilies(Document):
 def observe(model: MeasurementModel, tick: Tick = lambda: None) -> CliqueFamilies:
     """The distinct dependency graphs under no intervention and under an intervention on each latent."""
     return CliqueFamilies.of(ExactEnvironment(model.observed, world.graph) for world in worlds_of(model, tick))
+
+
+def observe_under(design: LatentDesign, model: MeasurementModel, tick: Tick) -> CliqueFamilies:
+    """A named environment for each of the design's interventions, with what may be assumed of them."""
+    environments = (
+        ExactEnvironment(model.observed, world.graph, made.label, not made.targets, world.shifted)
+        for made, world in design.worlds(model, tick).items()
+    )
+    return CliqueFamilies.of(environments, design.assumptions(model))

@@ -120,7 +120,7 @@ def addable_observed_edges(seen: Inspection) -> Iterator[tuple[int, int]]:
     for h, row in enumerate(seen.model.rows):
         seen.tick()
         shifted = intersection(world.shifted or 0 for world in seen.worlds if world.moved >> h & 1)
-        for x in members(common_image(seen.family.always, row) & shifted & ~row if row else 0):
+        for x in members(common_image(seen.family.always, row) & shifted & ~row & first(len(seen.model.observed))):
             if all(is_subset(world.informed[h], world.graph[x]) for world in seen.worlds):
                 yield h, x
 

@@ -18,6 +18,7 @@ from causalsat.core.reportable import Document
 from causalsat.dag.knowledge import Knowledge
 from causalsat.mixed.options import Options
 from causalsat_encodings.boolean.bitsets import members
+from causalsat_encodings.graphs.interventions import Intervention
 from causalsat_encodings.mixed.graphs import DIRECTED, Feature, bidirected
 
 HARD = inf
@@ -77,7 +78,11 @@ def premise_weight(premise: StatedPremise) -> Fraction | float:
 
 @dataclass(frozen=True, order=True)
 class Experiment:
-    """One experiment's design and results. With `unknown_target`, at most one observed variable was intervened on."""
+    """One experiment's design and results. With `unknown_target`, at most one observed variable was intervened on.
+
+    The `intervened` variables are cut off from their causes. `soft_targets` keep theirs, and so count as observed.
+    Their mechanisms may have changed, so such an experiment shows the passive graph, but none of the numbers.
+    """
 
     unknown_target: bool
     intervened: int
@@ -86,6 +91,17 @@ class Experiment:
     effects: tuple[ExperimentalEffect, ...] = ()
     statements: tuple[Statement, ...] = ()
     covariance: CovarianceMatrix = field(default_factory=CovarianceMatrix)
+    soft_targets: int = field(default=0, repr=False)  # they change no formula, so saved work keeps its name
+
+    @classmethod
+    def making(cls, intervention: Intervention, measured: int, name: str = "") -> Experiment:
+        """The experiment that makes an intervention, and measures its targets and these variables."""
+        targets, cut = intervention.targets, intervention.cut
+        return cls(False, cut, (measured | targets) & ~cut, name, soft_targets=targets & ~cut)
+
+    @property
+    def intervention(self) -> Intervention:
+        return Intervention(self.intervened | self.soft_targets, hard=not self.soft_targets)
 
     @property
     def measured(self) -> int:
@@ -113,8 +129,9 @@ class Experiment:
 
     def label(self, variables: Names) -> str:
         """Its name or, since experiments have no order, its design."""
-        targets = "?" if self.unknown_target else ", ".join(names_in(self.intervened, variables))
-        return self.name or f"do({targets}) seeing {', '.join(names_in(self.observed, variables))}"
+        targets = "?" if self.unknown_target else ", ".join(names_in(self.intervention.targets, variables))
+        others = ", ".join(names_in(self.observed & ~self.soft_targets, variables))
+        return self.name or f"{'shift' if self.soft_targets else 'do'}({targets}) seeing {others}"
 
 
 @dataclass(frozen=True)
@@ -173,6 +190,18 @@ class Experiments(Document):
     @property
     def has_numbers(self) -> bool:
         return any(experiment.effects or experiment.covariance.matrix for experiment in self.experiments)
+
+    def without_soft_experiments(self) -> Experiments:
+        return replace(self, experiments=tuple(own for own in self.experiments if not own.soft_targets))
+
+    def require_usable(self) -> None:
+        """Refuse statements under a soft intervention, unless they are about the graph alone."""
+        for experiment in self.experiments:
+            if experiment.soft_targets and experiment.statements and self.assumptions.faithfulness != "full":
+                raise InputError(
+                    f"{experiment.label(self.variables)}: a soft intervention may change the model's numbers, "
+                    "so its statements can be used only with `faithfulness: full`"
+                )
 
     @property
     def is_rounded(self) -> bool:

@@ -7,21 +7,28 @@ from causalsat.core.errors import InputError
 from causalsat.core.names import Names, require_same
 from causalsat.core.numbers import Number, are_equal
 from causalsat.core.reportable import Reportable
+from causalsat.core.screens import interventions_of
 from causalsat.engine.budget import Budget
 from causalsat.mixed.evidence import Experiment, Experiments, Statement
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.separation import questions, separated
 from causalsat_encodings.boolean.bitsets import first
 from causalsat_encodings.boolean.circuit import Tick
+from causalsat_encodings.graphs.interventions import SINGLE_HARD, Screen
 from causalsat_encodings.mixed.graphs import SeparationQuery
+
+
+def screen_design(variables: Names, screen: Screen) -> Experiments:
+    """An experiment for each intervention of the screen that leaves a variable to observe. Nothing is hidden."""
+    everything, interventions = first(len(variables)), interventions_of(screen, len(variables))
+    experiments = (Experiment.making(made, everything) for made in interventions if made.cut != everything)
+    return Experiments(variables, tuple(experiments))
 
 
 def design_for(variables: Names, design: Experiments | None) -> Experiments:
     """The experiments without what they showed. By default: none, and each variable alone, with nothing hidden."""
     if design is None:
-        everything = first(len(variables))
-        targets = [0, *(1 << v for v in range(len(variables)) if len(variables) > 1)]
-        return Experiments(variables, tuple(Experiment(False, target, everything & ~target) for target in targets))
+        return screen_design(variables, SINGLE_HARD)
     if design.variables != variables:
         only = sorted(set(design.variables) ^ set(variables))
         raise InputError(f"the model and the experiments have different variables: only one has {', '.join(only[:10])}")
@@ -30,20 +37,25 @@ def design_for(variables: Names, design: Experiments | None) -> Experiments:
     return replace(
         design,
         experiments=tuple(
-            Experiment(False, experiment.intervened, experiment.observed, experiment.name)
+            Experiment.making(experiment.intervention, experiment.observed, experiment.name)
             for experiment in design.experiments
         ),
     )
 
 
+def by_separations(graph: MixedGraph, experiment: Experiment, most: int | None) -> Experiment:
+    """The experiment with the statements that the graph gives in it."""
+    asked = [
+        SeparationQuery(experiment.intervened, x, given, y) for x, y, given in questions(experiment.measured, most)
+    ]
+    apart = separated(graph.graph, asked)
+    return replace(experiment, statements=tuple(sorted(Statement(q.x, q.y, q.given, q in apart) for q in asked)))
+
+
 def _results(graph: MixedGraph, design: Experiments, most: int | None, tick: Tick) -> Iterator[Experiment]:
     for experiment in design.experiments:
         tick()
-        asked = [
-            SeparationQuery(experiment.intervened, x, given, y) for x, y, given in questions(experiment.measured, most)
-        ]
-        apart = separated(graph.graph, asked)
-        yield replace(experiment, statements=tuple(sorted(Statement(q.x, q.y, q.given, q in apart) for q in asked)))
+        yield by_separations(graph, experiment, most)
 
 
 def observe(graph: MixedGraph, design: Experiments | None, max_given: int | None, budget: Budget) -> Experiments:

@@ -26,6 +26,8 @@ MEANINGS_UNDER_DESIGN = {
     "errors_identified": "once the coefficients are known, the covariances determine the error covariance",
 }
 FOR_PASSIVE_DATA = "For passive data alone, ask `causalsat identify --linear`. --experiments names other experiments."
+SOFT_IN_CHECK = "A soft intervention may change the numbers, so it was not counted. What it shifts may identify more."
+SOFT_IN_COMPARE = "Under a soft intervention only d-separations were compared. What it shifts may still differ."
 
 
 def pair_lines(pairs: tuple[Edge, ...]) -> Iterator[str]:
@@ -36,6 +38,10 @@ def _design_lines(design: Experiments) -> Iterator[Block]:
     return section(
         "The experiments", shortened(experiment.label(design.variables) for experiment in design.experiments), "none"
     )
+
+
+def _soft_lines(design: Experiments, caveat: str) -> tuple[str, ...]:
+    return ("", caveat) * any(experiment.soft_targets for experiment in design.experiments)
 
 
 def _design_json(design: Experiments) -> list[Json]:
@@ -50,6 +56,8 @@ def _premise(design: Experiments) -> str:
     """The experiments that a verdict rests on, in few enough words for its line."""
     if _is_default(design):
         return "assuming by default an experiment on every variable"
+    if any(experiment.soft_targets for experiment in design.experiments):
+        return "under only the experiments that are not soft"
     labels = "; ".join(experiment.label(design.variables) for experiment in design.experiments)
     return (
         f"under {labels}"
@@ -83,6 +91,7 @@ def check_lines(check: LinearCheck) -> Iterator[Block]:
             f"Not identified {premise}, even if this graph is known", shortened(packed(map(arrow, others)))
         )
     yield from _design_lines(check.design)
+    yield from _soft_lines(check.design, SOFT_IN_CHECK)
     if any(experiment.intervened for experiment in check.design.experiments):
         yield from ("", FOR_PASSIVE_DATA)
 
@@ -104,13 +113,22 @@ def check_json(check: LinearCheck) -> Json:
     }
 
 
+def _compared(comparison: LinearComparison) -> str:
+    """What the verdict is about: the difference that was found, or else all that the experiments show."""
+    experiments = [comparison.separating.experiment] if comparison.separating else comparison.design.experiments
+    if not comparison.numeric or (experiments and all(experiment.soft_targets for experiment in experiments)):
+        return "d-separations"
+    return "effects and covariances" + ", or if soft d-separations" * any(own.soft_targets for own in experiments)
+
+
 @lines_of.register
 def comparison_lines(comparison: LinearComparison) -> Iterator[Block]:
     found, names = comparison.separating, comparison.design.variables
-    compared = "effects and covariances" if comparison.numeric else "d-separations"
+    compared = _compared(comparison)
     if not found:
         yield f"Equivalent: these experiments show the same {compared}."
         yield from _design_lines(comparison.design)
+        yield from _soft_lines(comparison.design, SOFT_IN_COMPARE)
         return
     yield f"Different: these experiments show different {compared}."
     if found.kind == "independent":
@@ -126,7 +144,7 @@ def comparison_json(comparison: LinearComparison) -> Json:
     found, names = comparison.separating, comparison.design.variables
     return {
         "equivalent": comparison.equivalent,
-        "evidence": "effects and covariances" if comparison.numeric else "d-separations",
+        "evidence": _compared(comparison),
         "experiments": _design_json(comparison.design),
         "separating": found
         and {
@@ -134,7 +152,7 @@ def comparison_json(comparison: LinearComparison) -> Json:
             "kind": found.kind,
             "pair": [names[found.x], names[found.y]],
             "given": list(names_in(found.given, names)),
-            "first": number_text(found.first) if comparison.numeric else found.first,
-            "second": number_text(found.second) if comparison.numeric else found.second,
+            "first": found.first if found.kind == "independent" else number_text(found.first),
+            "second": found.second if found.kind == "independent" else number_text(found.second),
         },
     }

@@ -8,6 +8,7 @@ from causalsat.core.sections import Block
 from causalsat.formats.measurement import write_model
 from causalsat.measurement.checking import MeasurementCheck, Subsets
 from causalsat.report import json_of, lines_of
+from causalsat.report.latent_designs import design_json, design_lines, premise
 from causalsat.report.prose import (
     arrow,
     cut_short,
@@ -23,12 +24,12 @@ def check_lines(check: MeasurementCheck) -> Iterator[Block]:
         if found is not None:
             yield from section(title, shortened(map(braces, found)), "none")
 
-    model, completion = check.model, check.maximal_completion
+    model, completion, design = check.model, check.maximal_completion, check.design
     sizes = plural(len(model.latents), "latent"), plural(len(model.observed), "observed variable")
     yield f"A measurement model with {sizes[0]} and {sizes[1]}."
     yield from cut_short(check.stopped)
     yield from section(
-        "Properties, with an intervention on each latent in turn",
+        f"Properties, {premise(design) if design else 'with an intervention on each latent in turn'}",
         table(
             (name, "yes" if value else "no", check.witnesses[name].reason if name in check.witnesses else "")
             for name, value in check.properties.items()
@@ -38,7 +39,10 @@ def check_lines(check: MeasurementCheck) -> Iterator[Block]:
         added = [(h, x) for h, children in completion.children.items() for x in children if x not in model.children[h]]
         added += [edge for edge in completion.latent_edges if edge not in model.latent_edges]
         yield from section("A maximal completion adds", shortened(map(arrow, added)))
-    yield from section("Isolated edges: these experiments cannot orient them", map(arrow, check.isolated_edges), "none")
+    isolated = "Isolated edges" if design else "Isolated edges: these experiments cannot orient them"
+    yield from section(isolated, map(arrow, check.isolated_edges), "none")
+    if design and design.screen.shifts and check.maximal_valid_subsets is not None:
+        yield from ("", "The subsets below are those of the dependency graphs alone; the shifts may rule some out.")
     yield from subsets("Maximal valid subsets: each could be a latent's children", check.maximal_valid_subsets)
     yield from subsets("Replaceable: inside another of them", check.replaceable_subsets)
     yield from subsets("Imaginary: with no common parent", check.imaginary_subsets)
@@ -49,6 +53,7 @@ def check_lines(check: MeasurementCheck) -> Iterator[Block]:
     yield from section(
         title, (" ".join(map(braces, collection)) for collection in check.smallest_complete_collections or ())
     )
+    yield from design_lines(design) if design else ()
 
 
 @json_of.register
@@ -69,5 +74,6 @@ def check_json(check: MeasurementCheck) -> Json:
         **{key: None if found is None else lists(found) for key, found in subsets.items()},
         "smallest_complete_collections": None if smallest is None else list(map(lists, smallest)),
         "listed_all_collections": check.listed_all_collections,
+        **({"design": design_json(check.design)} if check.design else {}),
         "stopped": check.stopped,
     }

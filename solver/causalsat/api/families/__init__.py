@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from causalsat.mixed.evidence import Experiments
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
+    from causalsat_encodings.graphs.interventions import Screen
 
 Groups = Iterable[Iterable[object]]
+Design = Any  # the interventions to make, in the form that the family's `designed` gives; None for its default
 NO_KNOWLEDGE = "only experiments take knowledge"
 NO_DATA = "its data are tables or, for a graph, covariances and effects"
 
@@ -53,9 +55,9 @@ class ClassOptions(NamedTuple):
 
 
 class CheckOptions(NamedTuple):
-    """The options of `check`. The `design` is its list of experiments."""
+    """The options of `check`."""
 
-    design: Experiments | None
+    design: Design
     limit: int | Literal["all"] | None
     classes: ClassOptions
     counts: bool
@@ -73,7 +75,7 @@ class Overrides(NamedTuple):
 class SampleOptions(NamedTuple):
     """The options of `simulate`."""
 
-    design: Experiments | None
+    design: Design
     rows: int
     equations: str
     seed: int
@@ -114,7 +116,13 @@ def _not_experiments(value: Document) -> WrongKindError:
 @operation("verbs")
 def as_graph(model: Document) -> MixedGraph:
     """The model as a mixed graph or a linear model, which is what experiments with known targets act on."""
-    raise WrongKindError(model.kind, "it takes a model, and with a list of experiments a linear one")
+    raise WrongKindError(model.kind, "it takes a model on which experiments can be made")
+
+
+@operation("verbs")
+def designed(model: Document, listed: Experiments | None, screen: Screen) -> tuple[Document, Design]:
+    """The model as interventions act on it, and the design that makes those listed, or else all of the screen."""
+    return designed(as_graph(model), listed, screen)
 
 
 @operation("verbs")
@@ -129,13 +137,13 @@ def check_fit(model: Document, study: AnyStudy, testing: Testing, budget: Budget
 
 
 @operation("verbs")
-def compare(first: Document, second: Any, design: Experiments | None, budget: Budget) -> Reportable:
+def compare(first: Document, second: Any, design: Design, budget: Budget) -> Reportable:
     """`compare` for two documents of one kind."""
     raise different_kinds(first, second)
 
 
 @operation("verbs")
-def observe(model: Document, design: Experiments | None, max_given: int | None, budget: Budget) -> Document:
+def observe(model: Document, design: Design, max_given: int | None, budget: Budget) -> Document:
     return observe(as_graph(model), design, max_given, budget)
 
 

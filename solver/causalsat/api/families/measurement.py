@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from causalsat.api import families
 from causalsat.api.families import NO_DATA, NO_KNOWLEDGE, CheckOptions, Overrides, SampleOptions
 from causalsat.api.inputs import as_limit
-from causalsat.core.errors import WrongKindError
+from causalsat.core.errors import InputError, WrongKindError
+from causalsat.core.names import names_in, require_known
 from causalsat.core.reportable import Document, Reportable
 from causalsat.engine.budget import Budget
 from causalsat.formats.located import Located, Origin
+from causalsat.measurement.design import LatentDesign, NamedIntervention
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.weighted import WeightedFamilies
@@ -24,6 +26,25 @@ if TYPE_CHECKING:
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
     from causalsat.mixed.evidence import Experiments
+    from causalsat_encodings.graphs.interventions import Screen
+
+
+@families.designed.register(MeasurementModel)
+def designed(model: MeasurementModel, listed: Experiments | None, screen: Screen) -> tuple[Document, LatentDesign]:
+    if listed is None:
+        return model, LatentDesign(screen)
+    names, interventions = listed.variables, []
+    require_known("variable", names, (*model.latents, *model.observed))
+    for experiment in listed.experiments:
+        label, (targets, hard) = experiment.label(names), experiment.intervention
+        if experiment.unknown_target:
+            raise InputError("to predict what an experiment shows, its target must be known")
+        if wrong := [x for x in names_in(targets, names) if x not in model.children]:
+            raise InputError(f"{label}: {wrong[0]!r} is observed, and only latents can be intervened on")
+        if hidden := [x for v, x in enumerate(names) if x not in model.children and not experiment.measured >> v & 1]:
+            raise InputError(f"{label}: {hidden[0]!r} is hidden, but each environment shows all observed variables")
+        interventions.append(NamedIntervention(names_in(targets, names), hard, experiment.name))
+    return model, LatentDesign.listing(interventions, shifts=screen.shifts)
 
 
 @families.check.register(MeasurementModel)
@@ -31,7 +52,7 @@ def check(model: MeasurementModel, options: CheckOptions, budget: Budget) -> Rep
     from causalsat.measurement.checking import check
 
     options.classes.refuse_for(model)
-    return check(model, budget, limit=as_limit(10 if options.limit is None else options.limit))
+    return check(model, budget, limit=as_limit(10 if options.limit is None else options.limit), design=options.design)
 
 
 @families.check_fit.register(MeasurementModel)
@@ -46,25 +67,27 @@ def check_fit(model: MeasurementModel, study: AnyStudy, testing: Testing, budget
 
 @families.compare.register(MeasurementModel)
 def compare(
-    first: MeasurementModel, second: MeasurementModel, design: Experiments | None, budget: Budget
+    first: MeasurementModel, second: MeasurementModel, design: LatentDesign | None, budget: Budget
 ) -> Reportable:
-    from causalsat.measurement.comparing import compare
+    from causalsat.measurement.comparing import compare, compare_under
 
-    return compare(first, second, budget.check)
+    return compare_under(design, first, second, budget.check) if design else compare(first, second, budget.check)
 
 
 @families.observe.register(MeasurementModel)
-def observe(model: MeasurementModel, design: Experiments | None, max_given: int | None, budget: Budget) -> Document:
-    from causalsat.measurement.evidence import observe
+def observe(model: MeasurementModel, design: LatentDesign | None, max_given: int | None, budget: Budget) -> Document:
+    from causalsat.measurement.evidence import observe, observe_under
 
-    return observe(model, budget.check)
+    if max_given is not None:
+        raise WrongKindError(model.kind, "its dependences have no given variables, so --max-given does not apply")
+    return observe_under(design, model, budget.check) if design else observe(model, budget.check)
 
 
 @families.simulate.register(MeasurementModel)
 def simulate(model: MeasurementModel, options: SampleOptions, budget: Budget) -> Samples:
     from causalsat.data.simulation import from_measurement_model
 
-    return from_measurement_model(model, options.rows, options.equations, options.seed, budget.check)
+    return from_measurement_model(model, options.design, options.rows, options.equations, options.seed, budget.check)
 
 
 @families.assuming.register

@@ -20,6 +20,7 @@ from causalsat.mixed import observing
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
 from causalsat_encodings.boolean.bitsets import bitset_of
+from causalsat_encodings.graphs.interventions import Screen
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature, SeparationQuery, bidirected
 
 if TYPE_CHECKING:
@@ -36,6 +37,13 @@ if TYPE_CHECKING:
 @families.as_graph.register(MixedGraph)
 def as_graph(graph: MixedGraph) -> MixedGraph:
     return graph
+
+
+@families.designed.register(MixedGraph)
+def designed(graph: MixedGraph, listed: Experiments | None, screen: Screen) -> tuple[Document, Experiments]:
+    if screen.shifts:
+        raise InputError("--shifts is only for a measurement model")
+    return graph, listed or observing.screen_design(graph.nodes, screen)
 
 
 @families.check.register(MixedGraph)
@@ -84,7 +92,9 @@ def assuming(evidence: Experiments, overrides: Overrides) -> Document:
     known = evidence.knowledge
     if overrides.knowledge is not None:
         known = known.joined(knowledge_in(overrides.knowledge, evidence.variables))
-    return replace(evidence, knowledge=known, assumptions=evidence.assumptions.updated(overrides.assume))
+    evidence = replace(evidence, knowledge=known, assumptions=evidence.assumptions.updated(overrides.assume))
+    evidence.require_usable()
+    return evidence
 
 
 @families.as_design.register(Experiments)

@@ -14,6 +14,8 @@ from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.report.frames import edge_row, model_rows
 from causalsat.report.pages import models_in
 from causalsat.report.pictures.scenes import (
+    MARKED,
+    PLAIN,
     STYLES,
     DrawnEdge,
     DrawnNode,
@@ -43,16 +45,21 @@ def _(check: MeasurementCheck) -> Scene:
 
 
 def _dependency_graphs(environments: Iterable[ExactEnvironment], names: Iterable[str | None]) -> Scene:
-    panels = [
-        Panel(
-            tuple(map(DrawnNode, environment.observed)),
-            tuple(DrawnEdge(x, "--", y) for x, y in environment.edges),
-            name or f"environment {k}",
-            round=True,
-        )
-        for k, (environment, name) in enumerate(zip(environments, names), 1)
-    ]
-    return Scene(panels, "A line joins variables that depend on each other.")
+    environments = list(environments)
+    has_shifts = any(environment.shifted is not None for environment in environments)
+
+    def panel(environment: ExactEnvironment, title: str) -> Panel:
+        if environment.control:
+            title += " (control)" * (title.casefold() != "control")
+        elif has_shifts and environment.shifted is None:
+            title += " (shifts not known)"
+        shifted = environment.shifted or 0
+        nodes = (DrawnNode(x, style=MARKED if shifted >> i & 1 else PLAIN) for i, x in enumerate(environment.observed))
+        return Panel(tuple(nodes), tuple(DrawnEdge(x, "--", y) for x, y in environment.edges), title, round=True)
+
+    titles = (name or f"environment {k}" for k, name in enumerate(names, 1))
+    caption = "A line joins variables that depend on each other." + " Bold: shifted." * has_shifts
+    return Scene(list(map(panel, environments, titles)), caption)
 
 
 @scene_of.register
