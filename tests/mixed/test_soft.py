@@ -100,3 +100,12 @@ def test_other_refusals():
         causalsat.identify(CHAIN, "y", "z", experiments=listing(SOFT))
     with pytest.raises(causalsat.InputError, match="only for a measurement model"):
         causalsat.observe(CHAIN, shifts=True)
+
+
+def test_a_dependence_is_not_asked_of_the_passive_numbers():
+    """The paths from x to z cancel, but need not once y's coefficient has changed."""
+    model = {"kind": "linear-model", "edges": [["x", "y", 1], ["y", "z", 1], ["x", "z", -1]]}
+    numbers = causalsat.observe(model, experiments=listing({"intervened": ["y"]}, {"intervened": ["x", "z"]})).to_json()
+    known = {"assume": {"acyclic": True, "confounding": False}, "tiers": [["x"], ["y"], ["z"]]}
+    answer = causalsat.solve(listing(*numbers["experiments"], SOFT | {"dependent": [["x", "z"]]}, **known))
+    assert answer.verdict == "unique"

@@ -42,6 +42,8 @@ class NumericSpace(GraphSpace):
         self.seeds: list[LinearModel] = []  # models to try before any is guessed
         self._sources: dict[int, list[Source]] = {}
         for k, experiment in enumerate(evidence.experiments):
+            if experiment.soft_targets:  # it had numbers of its own, so it speaks only of the graph
+                continue
             for said in chain[Said](experiment.numbers, experiment.statements):
                 for intervened in self.targets[k]:
                     source = Source((k, said), intervened)
