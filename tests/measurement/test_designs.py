@@ -124,6 +124,17 @@ def test_observe():
         assumptions.require_solvable()
 
 
+def test_solve_finds_a_maximal_model_in_what_it_shows():
+    rng, solved = random.Random(3), 0
+    while solved < 40:
+        model, options, _ = random_case(rng, 3, 4)
+        full = causalsat.check(model.real(), **options).maximal_completion
+        if full and all(full.rows) and len(set(full.rows)) == 3:
+            found = causalsat.models(causalsat.observe(full, **options).to_json())
+            assert brute.Model.of(full).shape() in {brute.Model.of(own).shape() for own in found}
+            solved += 1
+
+
 def compare_agrees(first, second, options, design):
     shifts, answer = options["shifts"], causalsat.compare(first.real(), second.real(), **options)
     sides = {"first": (first, second), "second": (second, first)}

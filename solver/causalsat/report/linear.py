@@ -88,6 +88,8 @@ def scope_lines(evidence: Experiments, *, graphs_only: bool = False) -> Iterator
         and any(experiment.statements and not experiment.covariance.matrix for experiment in evidence.experiments)
     ):
         lines[-1] += "; their variance is 1 where no covariance shows it"
+    if any(experiment.soft_targets for experiment in evidence.experiments):
+        lines += ["the targets of a soft experiment keep their causes instead; what it shifts is not used"]
     if scope_json(evidence, graphs_only=graphs_only)["total_effects_are_paths"]:
         lines += ["a total effect is present wherever a directed path is, as if paths never cancelled"]
     lines += ["each decimal is within half a unit of its last digit, and other numbers are exact"] * evidence.is_rounded
