@@ -4,7 +4,7 @@ import statistics
 import sys
 import time
 from collections import Counter
-from itertools import combinations, product
+from itertools import batched, combinations, product
 
 import causalsat
 from benchmarks.harness import ROOT, header, row
@@ -90,21 +90,20 @@ def _causal_problem(rng, size):
 
 
 def _agreement(bench):
+    """Each answer that differs from y0's is checked by enumeration, and so is a sample of the small ones."""
     header("diagrams", "questions", "identified", "beside y0", "checked by enumeration")
     random = [_random_problem(bench.rng, bench.rng.randint(5, 12)) for _ in range(2000)]
     for title, problems in ("all on up to 4 nodes", list(_small_problems())), ("random, 5 to 12 nodes", random):
         answers = [causalsat.identify(oracle.document_of(*problem[:2]), **problem[2]) for problem in problems]
-        ours, beside = [answer.verdict == "identified" for answer in answers], Counter()
-        for start in range(0, len(problems), 20_000):
-            peer = bench.peer("y0", Y0 + LOOP, _saved(bench, problems[start : start + 20_000]))
-            for mine, (found, _) in zip(ours[start:], peer.json if peer else ()):
-                beside["crash y0" if found is None else "agree" if mine == found else "differ"] += 1
-        small = [
-            k
-            for k, (names, edges, _) in enumerate(problems)
-            if len(names) + sum(e[0] == "confounded" for e in edges) <= 11
-        ]
-        for k in (chosen := bench.rng.sample(small, min(len(small), 1000))):
+        ours, theirs = [answer.verdict == "identified" for answer in answers], []
+        for part in batched(problems, 20_000, strict=False):
+            peer = bench.peer("y0", Y0 + LOOP, _saved(bench, part))
+            theirs += [found for found, _ in peer.json] if peer else []
+        beside = ["crash y0" if b is None else "agree" if a == b else "differ" for a, b in zip(ours, theirs)]
+        sizes = [len(names) + sum(edge[0] == "confounded" for edge in edges) for names, edges, _ in problems]
+        small = [k for k, size in enumerate(sizes) if size <= 11]
+        chosen = {*bench.rng.sample(small, min(len(small), 1000)), *(k for k, b in enumerate(beside) if b == "differ")}
+        for k in sorted(chosen):
             (names, edges, _), answer = problems[k], answers[k].to_json()
             if ours[k]:
                 oracle.check_formula(answer, oracle.random_model(bench.rng, names, edges))
