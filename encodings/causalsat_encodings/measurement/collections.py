@@ -1,8 +1,9 @@
 """A choice among maximal valid subsets, and what makes it a complete collection (Definition 4.5)."""
 
+from collections import deque
 from collections.abc import Sequence
 
-from causalsat_encodings.boolean.bitsets import first, image, lowest, members, transpose
+from causalsat_encodings.boolean.bitsets import first, image, is_subset, lowest, members, transpose
 from causalsat_encodings.boolean.circuit import TRUE, Circuit, memoized
 from causalsat_encodings.measurement.graphs import GraphFamily
 
@@ -21,6 +22,7 @@ class CollectionCircuit:
         self.subsets = subsets
         self.chosen = [TRUE if subset in indispensable else circuit.input() for subset in subsets]
         self.around = transpose(subsets, family.size)  # for each variable, the subsets that hold it
+        self._complete: deque[int] = deque(maxlen=50)  # collections that were found to be complete
 
     @memoized
     def inside(self, variables: int) -> int:
@@ -56,6 +58,8 @@ class CollectionCircuit:
 
     def uncovered(self, collection: int) -> list[tuple[int, int, int]]:
         """Dependences (e, x, y) that the collection leaves uncovered, from the sparsest graph that has any."""
+        if any(is_subset(known, collection) for known in self._complete):
+            return []
         joined = [(c, self.joined(c)) for c in members(collection)]
         holders = [around & collection for around in self.around]
         for e, graph in reversed(list(enumerate(self.family.graphs))):
@@ -67,4 +71,5 @@ class CollectionCircuit:
                 if row != covered[subsets]
             ]:
                 return [(e, x, lowest(missing)) for x, missing in gaps]
+        self._complete.append(collection)
         return []

@@ -5,7 +5,7 @@ is maximal valid if, in every graph, it also holds whatever depends on all that 
 subsets that are intersections of neighbourhoods.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ class GraphFamily:
         }
         return [least[profile] for profile in self.profiles]
 
-    def _counted(self, found: int) -> None:
+    def require_few(self, found: int) -> None:
         self.tick()
         if found > MAX_SUBSETS:
             raise TooLargeError(f"the graphs have more than {MAX_SUBSETS:,} maximal valid subsets")
@@ -107,27 +107,38 @@ class GraphFamily:
         found: list[int] = []
         for clique in maximal_cliques(self.always):
             found.append(clique)
-            self._counted(len(found))
+            self.require_few(len(found))
         return in_order(found)
 
-    def maximal_valid_subsets(self, not_inside: Sequence[int] = ()) -> list[int]:
-        """The maximal valid subsets, less those that lie inside one of the given sets."""
-        neighbourhoods = {row for rows in (*self.graphs, self.shifts) for row in rows}
+    def intersections(self, top: int, cuts: Iterable[int], keep: Callable[[int], object] = bool) -> list[int]:
+        """The intersections of the top with any cuts, as far as `keep` accepts. It refuses parts of what it refuses."""
+        if not (top and keep(top)):
+            return []
+        below, seen = [top], {top, 0}
+        for cut in sorted({top & row for row in cuts}, key=int.bit_count, reverse=True):
+            if cut not in seen:  # else it is refused, or an intersection of earlier cuts
+                new = {subset & cut for subset in below} - seen
+                seen |= new
+                below += filter(keep, new)
+                self.require_few(len(below))
+        return below
+
+    @cached_property
+    def _closed(self) -> set[int]:
+        return {row for rows in (*self.graphs, self.shifts) for row in rows}
+
+    def maximal_valid_subsets(
+        self, not_inside: Sequence[int] = (), within: int = -1, keep: Callable[[int], object] = bool
+    ) -> list[int]:
+        """The maximal valid subsets within a shift, less those inside one of the given sets, or refused by `keep`."""
         found: set[int] = set()
-        for top in self.non_replaceable_subsets:
+        for top in {top & within for top in self.non_replaceable_subsets}:
             bounds = {top & bound for bound in not_inside}
-            if top in bounds:
-                continue
             escapes = [top & ~bound for bound in bounds if not any(a != bound == a & bound for a in bounds)]
-            below, seen = [top], {top, 0}
-            for cut in sorted({top & row for row in neighbourhoods}, key=int.bit_count, reverse=True):
-                if cut not in seen:  # else it is excluded, or an intersection of earlier cuts
-                    new = {subset & cut for subset in below} - seen
-                    seen |= new
-                    below += [subset for subset in new if all(map(subset.__and__, escapes))]
-                    self._counted(len(below))
-            found.update(below)
-            self._counted(len(found))
+            found.update(
+                self.intersections(top, self._closed, lambda own: all(map(own.__and__, escapes)) and keep(own))
+            )
+            self.require_few(len(found))
         return in_order(found)
 
     def indispensable_subsets(self) -> list[int]:

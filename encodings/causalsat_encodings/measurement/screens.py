@@ -7,6 +7,7 @@ would show in no graph and no shift, unless it closes a cycle. That takes two ta
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -52,12 +53,12 @@ class Shapes(LatentSubsets):
         self.shifting = {e: self.inside(shifted) for e, (_, shifted, _) in enumerate(outcomes) if shifted is not None}
 
     @memoized
-    def _are_joined(self, e: int, latents: int) -> bool:
+    def are_joined(self, e: int, latents: int) -> bool:
         return all(is_subset(latents, self.joined(c)[e]) for c in members(latents))
 
     def may_be_source_in(self, e: int, c: int) -> bool:
         """A source is joined only to its descendants, and they to each other."""
-        return self._are_joined(e, self.joined(c)[e] & self.certain)
+        return self.are_joined(e, self.joined(c)[e] & self.certain)
 
     @memoized
     def cuttable(self, c: int) -> int:
@@ -93,20 +94,59 @@ class Shapes(LatentSubsets):
         )
 
 
+def _possible_sources(known: Shapes, not_inside: Sequence[int]) -> set[int]:
+    """The closed subsets that may be a source in some world, beside the latents that are known."""
+    family, environments = known.family, range(len(known.outcomes))
+
+    def may_be_source(e: int, subset: int) -> bool:
+        joined = known.inside(common_image(family.graphs[e], subset))
+        return known.are_joined(e, joined)
+
+    def may_be_cut(e: int, subset: int) -> bool:
+        joined = known.inside(common_image(family.graphs[e], subset))
+        return is_subset(joined, known.shifting.get(e, -1)) and known.are_joined(e, joined)
+
+    found = family.maximal_valid_subsets(not_inside, keep=lambda own: all(may_be_source(e, own) for e in environments))
+    for e, (_, shifted, control) in enumerate(known.outcomes):
+        if known.kind != SOFT and not control:
+            found += family.maximal_valid_subsets(
+                not_inside, -1 if shifted is None else shifted, partial(may_be_cut, e)
+            )
+    return set(found)
+
+
 def possible_latents(
-    family: GraphFamily, outcomes: Sequence[Outcome], kind: str, excluded_by: Callable[[int], int]
+    family: GraphFamily, outcomes: Sequence[Outcome], kind: str, *, apart: bool, nested: bool
 ) -> tuple[list[int], list[int]]:
-    """The subsets that may be a latent, and those that must. No other lies inside what is `excluded_by` a latent."""
+    """The subsets that may be a latent, and those that must. If `apart`, some graph parts any two latents.
+
+    A latent that is a source in some world lies inside no other. Any other latent is the intersection of its parents,
+    and of the shifts of the soft interventions on it. Only for those shifts can it be needed.
+    """
+
+    def shapes(subsets: Sequence[int]) -> Shapes:
+        return Shapes(Circuit(family.tick), family, outcomes, kind, subsets, certain)
+
+    def bounds() -> list[int]:
+        return [common_image(family.always, latent) for latent in certain] if apart else certain
+
     certain = family.indispensable_subsets()
-    subsets = in_order({*certain, *family.maximal_valid_subsets(not_inside=list(map(excluded_by, certain)))})
+    subsets = in_order({*certain, *_possible_sources(shapes(certain), bounds())})
+    covering = family if kind == HARD else GraphFamily(family.graphs)
     while True:
-        shapes = Shapes(Circuit(family.tick), family, outcomes, kind, subsets, certain)
-        possible = [subset for c, subset in enumerate(subsets) if shapes.certain >> c & 1 or shapes.is_possible(c)]
-        new = set(sole_covers(family, possible)) - set(certain)
+        known = shapes(subsets)
+        possible = [own for c, own in enumerate(subsets) if known.certain >> c & 1 or known.is_possible(c)]
+        new = set(sole_covers(covering, possible)) - set(certain)
         if not new and len(possible) == len(subsets):
-            return subsets, certain
-        certain, bounds = [*certain, *new], list(map(excluded_by, new))
-        subsets = [own for own in possible if own in certain or not any(is_subset(own, bound) for bound in bounds)]
+            break
+        certain = [*certain, *new]
+        outer = bounds()
+        subsets = [own for own in possible if own in certain or not any(is_subset(own, bound) for bound in outer)]
+    if nested and not apart:
+        cuts = [*subsets, *(family.shifts if kind != HARD else ())]
+        subsets = in_order({own for top in subsets for own in family.intersections(top, cuts)})
+        family.require_few(len(subsets))
+    return subsets, certain
 
 
 class ScreenCandidates(Shapes):
@@ -122,13 +162,9 @@ class ScreenCandidates(Shapes):
         shifts = [outcome.shifted for outcome in outcomes if outcome.shifted]
         family = GraphFamily([outcome.graph for outcome in outcomes], circuit.tick, shifts)
 
-        def excluded_by(latent: int) -> int:
-            """If each latent is cut off somewhere, some graph parts any two (Lemma E.4)."""
-            return common_image(family.always, latent) if complete and screen.kind == HARD else 0 if nested else latent
-
-        super().__init__(
-            circuit, family, outcomes, screen.kind, *possible_latents(family, outcomes, screen.kind, excluded_by)
-        )
+        apart = complete and screen.kind == HARD  # Lemma E.4
+        subsets, certain = possible_latents(family, outcomes, screen.kind, apart=apart, nested=nested)
+        super().__init__(circuit, family, outcomes, screen.kind, subsets, certain)
         self.screen, self.complete, everyone = screen, complete, range(len(self.subsets))
         self.edges = Table({(p, v): circuit.input() for v in everyone for p in self.possible_parents(v)})
         self._parents = [bitset_of(self.possible_parents(v)) for v in everyone]
@@ -231,9 +267,24 @@ class ScreenCandidates(Shapes):
         yield circuit.any(unmoved)
         yield from (circuit.implies(chosen, circuit.any(own)) for chosen, own in zip(self.chosen, ways))
 
+    def _common_lemmas(self) -> Iterator[int]:
+        """Those on one latent, or on two of which one is certain. They rule out most candidates."""
+        for v in range(len(self.subsets)):
+            yield from (self.excludes(v, x) for x in self.showing(v))
+            for u in members(self.certain & ~(1 << v)):
+                of_u, of_v = self._parents[u], self._parents[v]
+                around = {
+                    (a & b & of_u, a & b & of_v): e
+                    for e, (a, b) in enumerate(zip(self.joined(u), self.joined(v)))
+                    if a >> v & 1
+                }
+                yield from (self.explains(e, u, v) for e in around.values())
+
     def base(self) -> int:
         rules = [*self._target_rules(), *self._edge_rules(), *self._shift_rules(), *map(self.some_chosen, self.around)]
-        return self.circuit.all([*rules, *(self._completeness_rules() if self.complete else ())])
+        return self.circuit.all(
+            [*rules, *self._common_lemmas(), *(self._completeness_rules() if self.complete else ())]
+        )
 
     def has_nested_latents(self) -> int:
         inner = (self.some_chosen(self.inside(subset) & ~(1 << c)) for c, subset in enumerate(self.subsets))
@@ -243,8 +294,11 @@ class ScreenCandidates(Shapes):
         return table((p, self.edges[p, v]) for p in members(self._parents[v]))
 
     def inherits(self, e: int, child: int, other: int) -> int:
-        parents = self._parents[child] & self.joined(child)[e] & self.joined(other)[e]
-        return self.circuit.any([self.edges[p, child] for p in members(parents)])
+        return self._has_parent(child, self._parents[child] & self.joined(child)[e] & self.joined(other)[e])
+
+    @memoized
+    def _has_parent(self, v: int, among: int) -> int:
+        return self.circuit.any([self.edges[p, v] for p in members(among)])
 
     def _would_shift(self, c: int, x: int) -> Iterator[int]:
         """The literals that c moved in an environment in which x did not."""
@@ -317,13 +371,8 @@ class ScreenCandidates(Shapes):
 
     def broken_lemmas(self, assignment: Assignment) -> list[Lemma]:
         parents = self.latent_graph(assignment)
-        latents = bitset_of(parents)
-        addable = (
-            pair for pair in self.addable(latents) if not any(map(assignment.__getitem__, self._would_shift(*pair)))
-        )
         return [
-            *(("excludes", *pair) for pair in addable),
-            *(("covers", *gap) for gap in self.uncovered(latents)),
+            *(("covers", *gap) for gap in self.uncovered(bitset_of(parents))),
             *(("explains", *pair) for pair in self.unexplained(parents)),
             *self._broken_paths(assignment, parents),
         ]

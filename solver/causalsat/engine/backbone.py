@@ -1,13 +1,20 @@
 """The backbone: the facts that all models share."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Literal
 
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
+from causalsat_encodings.boolean.circuit import TRUE, Assignment
 
 Status = Literal["present", "absent", "open", "unknown"]
+
+
+def _opposing[ModelType](search: Search[ModelType], literals: Collection[int]) -> Assignment | None:
+    """A model in which some of the literals are false, and preferably many if the space has many models."""
+    search.prefer(-literal for literal in literals if search.space.is_loose and abs(literal) != TRUE)
+    return search.find(-search.circuit.all(literals))
 
 
 def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mapping[Fact, int]) -> dict[Fact, Status]:
@@ -17,7 +24,7 @@ def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mappin
         if (assignment := search.find()) is None:
             return status
         unopposed = {fact: literal if assignment[literal] else -literal for fact, literal in facts.items()}
-        while (rival := search.find(-search.circuit.all(unopposed.values()))) is not None:
+        while (rival := _opposing(search, unopposed.values())) is not None:
             search.space.models_of(rival)  # the direct check
             for fact in [fact for fact, literal in unopposed.items() if not rival[literal]]:
                 status[fact] = "open"
@@ -26,14 +33,6 @@ def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mappin
         for fact, literal in unopposed.items():
             status[fact] = "present" if literal == facts[fact] else "absent"
     return status
-
-
-def entailed[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mapping[Fact, int]) -> set[Fact]:
-    """The facts that are proved to hold in every model. The others are not looked into, which is far less work."""
-    if (assignment := search.find()) is None:
-        return set()
-    status = backbone(search, {fact: literal for fact, literal in facts.items() if assignment[literal]})
-    return {fact for fact in status if status[fact] == "present"}
 
 
 class Goals[ModelType]:

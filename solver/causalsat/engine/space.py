@@ -35,6 +35,8 @@ class Space[ModelType]:
     state at the start. Each is named by a reason, which is plain data, so a certificate can list the lemmas it used.
     """
 
+    is_loose = False  # whether one model can differ from another in many features at once
+
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.circuit = Circuit(budget.check)

@@ -67,6 +67,8 @@ class _Choosing(FitSpace):
 class MaximalScreenModels(_Choosing):
     """The maximal models with distinct children, with any number of latents."""
 
+    is_loose = True
+
     def __init__(self, evidence: CliqueFamilies, budget: Budget) -> None:
         super().__init__(evidence, budget)
         assumptions, properties = evidence.assumptions, evidence.assumptions.properties

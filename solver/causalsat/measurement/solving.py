@@ -8,7 +8,7 @@ from typing import cast
 
 from causalsat.core.names import Names, fresh_names, in_natural_order, names_in
 from causalsat.core.reportable import Reportable
-from causalsat.engine.backbone import Status, backbone, entailed
+from causalsat.engine.backbone import Status, backbone
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Listing, Verdict
 from causalsat.engine.proofs import Trace
@@ -21,6 +21,7 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.screens import space_for
 from causalsat.measurement.spaces import FitSpace
 from causalsat_encodings.boolean.bitsets import in_order, is_subset, union
+from causalsat_encodings.boolean.circuit import FALSE, TRUE
 from causalsat_encodings.graphs.interventions import HARD, SOFT
 
 
@@ -95,6 +96,21 @@ class MeasurementAnswer(Reportable):
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
 
+def _entailed(search: Search[MeasurementModel], space: FitSpace, targets: Sequence[list[int]]) -> set[tuple[int, str]]:
+    """Of each environment with shared targets, whether in all models it is hard, is soft, or hit no others."""
+    facts: dict[tuple[int, str], int] = {}
+    for e, own in enumerate(targets):
+        if own:
+            facts |= {
+                (e, HARD): space.is_hard(e),
+                (e, SOFT): -space.is_hard(e),
+                (e, "exact"): space.hits_at_most(e, len(own)),
+            }
+    undecided = {fact: literal for fact, literal in facts.items() if abs(literal) != TRUE}
+    status = backbone(search, undecided) if undecided else {}
+    return {fact for fact, literal in facts.items() if literal == TRUE or status.get(fact) == "present"}
+
+
 class _Shared:
     """The status of each latent, and of the edges among those that every model has. A latent is its children."""
 
@@ -112,29 +128,19 @@ class _Shared:
         for a, b in combinations((row for row in rows if self.latents[row] == "present"), 2):
             facts[a, b, "->"], facts[a, b, "<-"] = space.has_edge(a, b), space.has_edge(b, a)
             facts[a, b, "--"] = space.circuit.either(facts[a, b, "->"], facts[a, b, "<-"])
-        self.edges = backbone(search, facts)
-        self._find_targets(space, search)
-
-    def _find_targets(self, space: FitSpace, search: Search[MeasurementModel]) -> None:
-        environments, present = (
-            space.evidence.environments,
-            [row for row in self.latents if self.latents[row] == "present"],
-        )
-        hits = {(e, row): space.has_hit(e, row) for e in range(len(environments)) for row in present}
-        shared = entailed(search, hits)
-        targets = [[row for row in present if (e, row) in shared] for e in range(len(environments))]
-        facts: dict[tuple[int, str], int] = {}
-        for e, own in enumerate(targets):
-            if own:
-                facts |= {
-                    (e, HARD): space.is_hard(e),
-                    (e, SOFT): -space.is_hard(e),
-                    (e, "exact"): space.hits_at_most(e, len(own)),
-                }
-        known = entailed(search, facts)
+        environments, present = space.evidence.environments, [row for row in rows if self.latents[row] == "present"]
+        hits = {(e, row, "hit"): space.has_hit(e, row) for e in range(len(environments)) for row in present}
+        status = backbone(search, facts | {fact: hit for fact, hit in hits.items() if hit != FALSE})
+        self.edges = {fact: status[fact] for fact in facts}
+        targets = [
+            [row for row in present if status.get((e, row, "hit")) == "present"] for e in range(len(environments))
+        ]
+        entailed = _entailed(search, space, targets)
         for e, (own, environment) in enumerate(zip(targets, environments)):
-            kind = next((kind for kind in (HARD, SOFT) if (e, kind) in known), None)
-            self.targets.append((own, kind, (e, "exact") in known or environment.control or environment.shifted == 0))
+            kind = next((kind for kind in (HARD, SOFT) if (e, kind) in entailed), None)
+            self.targets.append(
+                (own, kind, (e, "exact") in entailed or environment.control or environment.shifted == 0)
+            )
 
     def _has(self, a: int, b: int) -> bool:
         return "present" in (self.edges.get((a, b, "->")), self.edges.get((b, a, "<-")))

@@ -127,7 +127,8 @@ class FitSpace(FormulaSpace[MeasurementModel]):
 
     def hits_at_most(self, e: int, number: int) -> int:
         """Environment e hit at most so many latents."""
-        return at_most(self.circuit, number, self.hits(e).values())
+        is_allowed = number >= self.evidence.assumptions.screen.max_targets
+        return TRUE if is_allowed else at_most(self.circuit, number, self.hits(e).values())
 
     def has_latent(self, children: int) -> int:
         return self.circuit.any(self.places(children).values())
