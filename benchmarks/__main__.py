@@ -12,7 +12,18 @@ from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
 
-SUITES = ["startup", "verbs", "measurement", "dags", "proofs", "structure", "coefficients", "nearest", "tables"]
+SUITES = [
+    "startup",
+    "verbs",
+    "measurement",
+    "screens",
+    "dags",
+    "proofs",
+    "structure",
+    "coefficients",
+    "nearest",
+    "tables",
+]
 SUITES += [
     "theorems",
     "plans",

@@ -3,7 +3,7 @@
 import statistics
 import sys
 from collections import Counter
-from itertools import product
+from itertools import permutations, product
 
 import causalsat
 from benchmarks.harness import ROOT, header, row
@@ -69,15 +69,24 @@ def _speed(bench, sizes=((20, 5), (50, 3))):
             )
 
 
-def _agreement(bench, each=40):
+def _agreement(bench):
+    """Every model with up to 3 latents and 4 observed variables, up to names, under a random screen of each kind."""
     sys.path.append(str(ROOT / "tests"))
-    from oracles import screens
+    from oracles import brute, screens
 
-    header("interventions", "targets", "answers that are those of brute force")
-    for kind, most in product(screens.KINDS, (1, 2)):
-        settings = product([0, 0.6, 1], [True, False], [True, "any"], range(each // 12))
-        verdicts = Counter(screens.compare_at_random(bench.rng, 4, kind, most, *own[:3]) for own in settings)
-        row(kind, most, ", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common()))
+    def shape(model):
+        renamings = (dict(enumerate(order)) for order in permutations(model.observed))
+        renamed = (tuple(frozenset(map(new.get, own)) for own in model.children) for new in renamings)
+        return min(brute.Model(children, model.edges).shape() for children in renamed)
+
+    models, rng = {shape(model): model for size in range(1, 5) for model in screens.small_models(size)}, bench.rng
+    header("interventions", "shifts", "maximal", f"answers that are those of brute force, on {len(models)} models")
+    for maximal, kind, shifts in product([True, "any"], screens.KINDS, [True, False]):
+        verdicts = Counter(
+            screens.compare_on(rng, model, kind, rng.choice([1, 2]), shifts, rng.random() < 0.4, maximal)
+            for model in models.values()
+        )
+        row(kind, shifts, maximal, ", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common()))
 
 
 def run(bench):

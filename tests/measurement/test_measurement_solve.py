@@ -187,7 +187,7 @@ def test_incomplete_targets():
 @pytest.mark.parametrize(
     ("assume", "cause"),
     [
-        ({"complete_targets": False, "maximal": True}, "only under complete targets"),
+        ({"complete_targets": False, "maximal": True, "distinct_children": "any"}, "without distinct_children"),
         ({"complete_targets": False}, "max_latents"),
         ({"maximal": "any", "visible_separations": "any"}, "max_latents"),
         ({"maximl": True}, "did you mean 'maximal'"),

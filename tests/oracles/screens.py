@@ -65,8 +65,13 @@ def choices(model, evidence, assume):
     used = {targets for own in options for targets, _ in own}
     if assume["complete_targets"] and not used >= {frozenset(), *(frozenset([h]) for h in model.latents)}:
         return []
-    wanted = {name: value for name, value in assume.items() if name in brute.PROPERTIES}
+    wanted = {name: value for name, value in assume.items() if name in brute.PROPERTIES and value is not None}
     return [c for c in product(*options) if all(has(name, model, c, evidence) == wanted[name] for name in wanted)]
+
+
+def fits(model, evidence, assume):
+    """With no property but visible separations."""
+    return bool(choices(model, evidence, assume | {"maximal": None, "visible_separations": True}))
 
 
 def random_screen(rng, model, kind, most, *, shifts, complete):
@@ -94,12 +99,12 @@ def document(evidence, assume, **keys):
 
 
 def compare(answer, evidence, pool):
-    """The models of the pool that fit. The answer of `solve` must have just those of their sizes, and their targets."""
+    """The answer's models with up to 3 latents must be those of the pool that fit, and it must give their targets."""
     fitting = {model: own for model in pool if (own := choices(model, evidence, answer.assumptions))}
     listed = [brute.Model.of(model) for model in answer.models]
-    shapes, sizes = [model.shape() for model in listed], {len(model.children) for model in pool}
+    shapes = [model.shape() for model in listed]
     assert answer.listed_all and len(set(shapes)) == len(shapes)
-    assert {shape for shape in shapes if len(shape[0]) in sizes} == {model.shape() for model in fitting}
+    assert {shape for shape in shapes if len(shape[0]) <= 3} == {model.shape() for model in fitting}
     places = [int(hit.names[0][1:]) for hit in answer.hits]
     shared = [None] * len(evidence)
     for model, real, shown in zip(listed, answer.models, answer.choices, strict=True):
@@ -119,7 +124,6 @@ def compare(answer, evidence, pool):
         assert hit.kind == (kinds.pop() if common and len(kinds) == 1 else None)
         is_exact = all(number == len(common) for _, number, _ in shared[k])
         assert hit.exact == is_exact if common else hit.exact <= is_exact
-    return fitting
 
 
 @cache
@@ -127,15 +131,29 @@ def small_models(observed):
     return [model for latents in (1, 2, 3) for model in brute.models(latents, observed)]
 
 
-def compare_at_random(rng, observed, kind, most, shifts, complete, maximal, **assume):
-    """The verdict on a screen of a random model, whose models with up to 3 latents must be those of brute force."""
-    pool = small_models(observed)
-    for _ in range(20):  # most models hide a separation, and then often nothing fits
-        evidence = random_screen(rng, model := rng.choice(pool), kind, most, shifts=shifts, complete=complete)
-        if world(model, NONE)[2]:
-            break
+@cache
+def _showing(observed, kind, most):
+    """For each graph, with its shifts or with None, the small models that can show it."""
+    index = {}
+    for model in small_models(observed):
+        for graph, shifted, _ in (world(model, made) for made in interventions(len(model.latents), kind, most)):
+            index.setdefault((graph, shifted), set()).add(model)
+            index.setdefault((graph, None), set()).add(model)
+    return index
+
+
+def compare_on(rng, model, kind, most, shifts, complete, maximal, **assume):
+    """The verdict on a screen of a model, whose models with up to 3 latents must be those of brute force."""
+    evidence = random_screen(rng, model, kind, most, shifts=shifts, complete=complete)
     assume |= {"complete_targets": complete, "interventions": kind, "max_targets": most, "maximal": maximal}
     is_bounded = maximal is not True or assume.get("distinct_children", True) is not True
     answer = causalsat.solve(document(evidence, assume), limit="all", max_latents=3 if is_bounded else None)
-    compare(answer, evidence, pool)
+    index = _showing(len(model.observed), kind, most)
+    compare(answer, evidence, set.intersection(*(index[seen[:2]] for seen in evidence)))
     return answer.verdict
+
+
+def compare_at_random(rng, observed, *settings, **assume):
+    """Most models hide a separation, and then often nothing fits, so those are passed over."""
+    model = next(model for model in iter(lambda: rng.choice(small_models(observed)), None) if world(model, NONE)[2])
+    return compare_on(rng, model, *settings, **assume)

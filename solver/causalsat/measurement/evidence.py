@@ -41,9 +41,13 @@ class ExactEnvironment:
         return [names_in(clique, self.observed) for clique in in_order(found)] if len(found) <= most else None
 
     @property
+    def shifted_names(self) -> Names:
+        return names_in(self.shifted or 0, self.observed)
+
+    @property
     def label(self) -> str:
         """Its name or, since environments have no order, its cliques."""
-        shifts = "" if self.shifted is None else f", shifting {braces(names_in(self.shifted, self.observed))}"
+        shifts = "" if self.shifted is None else f", shifting {braces(self.shifted_names)}"
         return self.name or (
             "control" if self.control else " ".join(map(braces, self.cliques() or self.edges)) + shifts
         )

@@ -60,13 +60,18 @@ class Link:
 class Hit:
     """The latents that an environment hit, and by which kind of intervention, if that is known.
 
-    They are all its targets if `exact`. An environment has several `names` if others showed the same.
+    They are all its targets if `exact`.
     """
 
-    names: Names
+    environment: ExactEnvironment = field(repr=False)
     targets: Names
     kind: str | None
     exact: bool = True
+
+    @property
+    def names(self) -> Names:
+        """Those of all the environments that showed the same."""
+        return (self.environment.name, *self.environment.aliases) if self.environment.name else ()
 
 
 @dataclass(frozen=True)
@@ -164,14 +169,10 @@ def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
         seen[row] += 1
 
 
-def _names(environment: ExactEnvironment) -> Names:
-    return environment.label, *environment.aliases
-
-
 def _hits(choice: Choice, model: MeasurementModel, evidence: CliqueFamilies, names: Mapping[str, str]) -> Iterator[Hit]:
     for (targets, hard), environment in zip(choice, evidence.environments):
         hit = in_natural_order(names[h] for h in names_in(targets, model.latents))
-        yield Hit(_names(environment), hit, (HARD if hard else SOFT) if hit else None)
+        yield Hit(environment, hit, (HARD if hard else SOFT) if hit else None)
 
 
 def solve(
@@ -221,7 +222,7 @@ def solve(
         diagnosis=diagnose(evidence, budget) if listing.verdict == "inconsistent" else None,
         stopped=budget.stopped,
         hits=tuple(
-            Hit(_names(environment), tuple(names[row, 0] for row in rows), kind, exact)
+            Hit(environment, tuple(names[row, 0] for row in rows), kind, exact)
             for environment, (rows, kind, exact) in zip(evidence.environments, shared.targets)
         ),
         choices=tuple(

@@ -1,8 +1,8 @@
 """Answers about measurement models."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from causalsat.core.names import plural
+from causalsat.core.names import Edge, Names, braces, natural, plural
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.formats.measurement import write_environment, write_model
@@ -20,7 +20,9 @@ from causalsat.report.prose import (
     section,
     shortened,
     statement_line,
+    table,
 )
+from causalsat_encodings.graphs.interventions import EITHER
 
 MEANINGS = {
     "visible_separations": "any two independent latents have a child each that are independent",
@@ -36,6 +38,7 @@ MEANINGS = {
     "complete_targets": "the environments show no intervention, and an intervention on each latent in turn",
 }
 LEGEND = "A latent is a hidden cause. Its children are the observed variables that it causes directly."
+IMPLIED = "Where a latent causes all below another, these interventions cannot tell whether it also does so directly."
 INCOMPLETE = "each environment shows an intervention on one latent or on none; some may never have been made"
 MISSED = "some latents may never have been hit"
 IN_A_SCREEN = {
@@ -76,12 +79,68 @@ def scope_json(bound: int | None) -> Json:
     return {"latents": "any" if bound is None else bound, "text": latents_scope(bound)}
 
 
-def model_lines(model: MeasurementModel) -> Iterator[str]:
-    yield from (
-        f"{latent} causes {', '.join(children) or 'no observed variable'}"
-        for latent, children in model.children.items()
+def _causes(latent: str, children: Iterable[str], below: Mapping[str, Names]) -> str:
+    """Its children, with those that it takes over from the latents below it left to those."""
+    implied = {x for own in below.values() for x in own}
+    nearest = [h for h, own in below.items() if not any(set(own) < set(other) for other in below.values())]
+    parts = [", ".join(x for x in children if x not in implied), f"all below {', '.join(nearest)}" * bool(below)]
+    return f"{latent} causes {', and '.join(filter(None, parts)) or 'no observed variable'}"
+
+
+def _lines(
+    model: MeasurementModel, latents: Iterable[str], edges: Iterable[Edge], *, is_maximal: bool
+) -> Iterator[str]:
+    """Some of a model. In a maximal one, what a latent takes over from one that is never cut off is left out."""
+    children, graph = model.children, model.graph
+    inner = {g: [h for h in graph.children[g] if is_maximal and {*children[h]} < {*children[g]}] for g in graph.nodes}
+    yield from (_causes(g, children[g], {h: children[h] for h in inner[g]}) for g in latents)
+    needed = [(g, h) for g, h in edges if not any(h in graph.children[k] for k in inner[g])]
+    yield f"among the latents: {', '.join(map(arrow, needed)) or 'no edges'}"
+
+
+def model_lines(model: MeasurementModel, *, is_maximal: bool = False) -> Iterator[str]:
+    return _lines(model, model.latents, model.latent_edges, is_maximal=is_maximal)
+
+
+def _is_screen(answer: MeasurementAnswer) -> bool:
+    return "interventions" in answer.assumptions
+
+
+def _hit_text(hit: Hit, answer: MeasurementAnswer) -> str:
+    kind = f" ({hit.kind})" * bool(hit.kind and answer.assumptions.get("interventions") == EITHER)
+    if not hit.targets:
+        return "no latent" if hit.exact else "not settled"
+    return " and ".join(hit.targets) + kind + ", perhaps with another" * (not hit.exact)
+
+
+def _hit_rows(answer: MeasurementAnswer, hits: Iterable[Hit]) -> list[tuple[str, str]]:
+    """An environment with no name is called by its shifts. Without those, it is left out."""
+    rows = (
+        (", ".join(hit.names) or f"shifting {braces(hit.environment.shifted_names)}", _hit_text(hit, answer))
+        for hit in hits
+        if (hit.names or hit.environment.shifted is not None) and not hit.environment.control
     )
-    yield f"among the latents: {', '.join(map(arrow, model.latent_edges)) or 'no edges'}"
+    return sorted(rows, key=lambda row: natural(row[0]))
+
+
+def _listed_model(answer: MeasurementAnswer, position: int) -> Iterator[str]:
+    """Of one of several models of a screen, only what not all share."""
+    model, is_maximal = answer.models[position], answer.assumptions.get("maximal") is True
+    if _is_screen(answer) and answer.verdict == "ambiguous":
+        shared = {latent.name for latent in answer.latents if latent.status == "present"}
+        settled = {link.latents for link in answer.links if link.forward == "present"}
+        settled |= {link.latents[::-1] for link in answer.links if link.backward == "present"}
+        latents, edges = (
+            [h for h in model.latents if h not in shared],
+            [e for e in model.latent_edges if e not in settled],
+        )
+        yield "what every model has" + ", and" * bool(latents or edges)
+        yield from list(_lines(model, latents, edges, is_maximal=is_maximal))[: None if edges else -1]
+    else:
+        yield from model_lines(model, is_maximal=is_maximal)
+    pairs = zip(answer.choices[position], answer.hits)
+    chosen = _hit_rows(answer, (own for own, shared in pairs if _is_screen(answer) and own != shared))
+    yield from ["with the targets: " + "; ".join(f"{name}: {text}" for name, text in chosen)] * bool(chosen)
 
 
 def _difference(model: MeasurementModel, other: MeasurementModel, labels: tuple[str, str]) -> Iterator[str]:
@@ -104,33 +163,40 @@ def link_line(link: Link) -> str:
 
 
 def _shared_lines(answer: MeasurementAnswer) -> Iterator[Block]:
+    def below(latent: Latent) -> dict[str, Names]:
+        inside = set(latent.implied_children)
+        return {h.name: h.children for h in present if h != latent and inside.issuperset(h.children)} if inside else {}
+
     def latents(status: str) -> list[str]:
-        return [
-            f"{latent.name} causes {', '.join(latent.children)}" for latent in answer.latents if latent.status == status
-        ]
+        return [_causes(h.name, h.children, below(h)) for h in answer.latents if h.status == status]
 
     def links(status: str) -> list[str]:
-        return [link_line(link) for link in answer.links if link.adjacent == status]
+        return [link_line(link) for link in answer.links if link.adjacent == status and not link.implied]
 
+    present = [latent for latent in answer.latents if latent.status == "present"]
     finished = not answer.stopped
     edges = links("present") or ["no edges among these latents"] * (
         finished and not answer.links and bool(latents("present"))
     )
     yield from section("In every model", latents("present") + edges, "no latent" if finished else None)
-    yield from section("Open: in some models and not in others", shortened(latents("open") + links("open")))
+    yield from section("Open: in some models and not in others", shortened(links("open") + latents("open")))
 
 
 def models_lines(answer: MeasurementAnswer) -> Iterator[Block]:
     if answer.verdict != "ambiguous":
-        for model in answer.models:
-            yield from section("The model" if answer.verdict == "unique" else "A model", model_lines(model))
+        for k in range(len(answer.models)):
+            yield from section("The model" if answer.verdict == "unique" else "A model", _listed_model(answer, k))
+    else:
+        yield from _shared_lines(answer)
+    yield from section("What each environment hit", shortened(table(_hit_rows(answer, answer.hits)), 100))
+    if answer.verdict != "ambiguous":
         return
-    yield from _shared_lines(answer)
+    has_classes = not _is_screen(answer)
     for number, group in enumerate(answer.groups, 1):
         for position in group:
-            model, title = answer.models[position], f"Model {position + 1} (class {number})"
+            model, title = answer.models[position], f"Model {position + 1}" + f" (class {number})" * has_classes
             if position == group[0]:
-                yield from section(title, model_lines(model))
+                yield from section(title, _listed_model(answer, position))
             else:
                 turned = [edge for edge in model.latent_edges if edge not in answer.models[group[0]].latent_edges]
                 yield from section(title, [f"as model {group[0] + 1}, but turned to {', '.join(map(arrow, turned))}"])
@@ -164,11 +230,13 @@ def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
 def answer_lines(answer: MeasurementAnswer) -> Iterator[Block]:
     yield headline(answer.verdict, answer.count, answer.at_least)
     yield from cut_short(answer.stopped)
-    if answer.verdict == "ambiguous" and answer.classes:
+    if answer.verdict == "ambiguous" and answer.classes and not _is_screen(answer):
         classes = plural(answer.classes, "class", "classes")
         yield f"They fall into {classes}. The models of one class differ only in the directions of some edges."
     if answer.models:
         yield LEGEND
+        if any(latent.implied_children for latent in answer.latents):
+            yield IMPLIED
     yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else models_lines(answer)
     yield from scope_lines(answer.assumptions, answer.max_latents)
     yield from certificate_lines(answer.certificate)
@@ -188,7 +256,11 @@ def _diagnosis_json(diagnosis: Diagnosis) -> Json:
     }
 
 
-def _record(part: Latent | Link | Hit) -> Json:
+def _hit_json(hit: Hit) -> Json:
+    return {"targets": list(hit.targets), "kind": hit.kind}
+
+
+def _record(part: Latent | Link) -> Json:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(part).items()}
 
 
@@ -206,8 +278,8 @@ def answer_json(answer: MeasurementAnswer) -> Json:
         "groups": list(map(list, answer.groups)),
         "latents": [_record(latent) | {"own_children": list(latent.own_children)} for latent in answer.latents],
         "links": list(map(_record, answer.links)),
-        "environments": list(map(_record, answer.hits)),
-        "choices": [[{"targets": list(hit.targets), "kind": hit.kind} for hit in choice] for choice in answer.choices],
+        "environments": [{"names": list(hit.names), **_hit_json(hit), "exact": hit.exact} for hit in answer.hits],
+        "choices": [list(map(_hit_json, choice)) for choice in answer.choices],
         **(_diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
         "certificate": answer.certificate,
         "stopped": answer.stopped,
