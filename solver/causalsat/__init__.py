@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from causalsat.measurement.comparing import ScreenComparison as ScreenComparison
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
     from causalsat.measurement.model import MeasurementModel as MeasurementModel
+    from causalsat.measurement.planning import ScreenPlan as ScreenPlan
     from causalsat.measurement.solving import MeasurementAnswer as MeasurementAnswer
     from causalsat.mixed.evidence import Experiments as Experiments
     from causalsat.mixed.model import MixedGraph as MixedGraph
@@ -91,6 +92,7 @@ _HOMES = {
     "MeasurementModel": "causalsat.measurement.model",
     "MixedGraph": "causalsat.mixed.model",
     "Plan": "causalsat.mixed.planning",
+    "ScreenPlan": "causalsat.measurement.planning",
     "SettlingPlan": "causalsat.linear.planning",
     "Proof": "causalsat.prover.proving",
     "Proofs": "causalsat.prover.proving",

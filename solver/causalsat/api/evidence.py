@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from causalsat.data.testing import Test
     from causalsat.linear.solving import LinearAnswer, Why
     from causalsat.measurement.model import MeasurementModel
+    from causalsat.measurement.planning import ScreenPlan
     from causalsat.measurement.solving import MeasurementAnswer
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
@@ -146,16 +147,21 @@ def plan(
     budget: float | Fraction | str | None = None,
     max_intervened: int | None = None,
     max_observed: int | None = None,
+    intervention: str | None = None,
     assume: Assume = None,
+    max_latents: int | None = None,
     knowledge: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> Plan:
+) -> Plan | ScreenPlan:
     """The cheapest further experiments that settle what is open, among those that the key `plan` allows.
 
     The target is an `edge`, a `confounded` pair or a total `effect`, each as two names, or else every open edge. It is
     settled once it is present or absent, or with `values` once its number is known. With `pairs` the plan completes the
     pair condition instead. The answer says whether a plan costs at most the `budget`.
+
+    On clique families it names latents to hit, and what each outcome would settle. An `edge` then joins two latents,
+    and the `intervention` is hard, soft or either; by default, as is assumed of those made so far.
     """
     limits, stated = Budget(timeout, progress), {"max_intervened": max_intervened, "max_observed": max_observed}
     bounds = {key: Located(most, Origin(key)).whole(1) for key, most in stated.items() if most is not None}
@@ -167,6 +173,12 @@ def plan(
         raise InputError("--values does not go with --pairs, which looks at no results")
     with taking("plan", evidence, subject := load(evidence)):
         if families.plan.takes(subject):
-            subject = families.assuming(subject, Overrides(assume or {}, None, knowledge))
-        options = PlanOptions(bounds, next(iter(targets), None), values, pairs)
-        return replace(families.plan(subject, options, limits), budget=most)
+            subject = families.assuming(subject, Overrides(assume or {}, max_latents, knowledge))
+        if subject.kind == "experiments" and intervention is not None:
+            raise InputError("--intervention is only for clique families")
+        if subject.kind == "clique-families" and most is not None:
+            raise InputError("--budget is only for experiments; an intervention on a latent has no cost")
+        answer = families.plan(
+            subject, PlanOptions(bounds, next(iter(targets), None), values, pairs, intervention), limits
+        )
+        return answer if most is None else replace(cast("Plan", answer), budget=most)

@@ -53,7 +53,7 @@ def solve(arguments: ArgumentParser) -> None:
     options.listing(arguments, "models to list (default 10)")
     arguments.add_argument("--count", action="store_true", help="count all the models")
     options.assumptions(arguments)
-    arguments.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
+    options.max_latents(arguments)
     path(arguments, "--certificate", metavar="PATH", help="save a proof that there are no other models")
     options.pictures(arguments)
     options.workers(arguments)
@@ -80,7 +80,7 @@ def why(arguments: ArgumentParser) -> None:
 @command(causalsat.plan, "examples/chain.yaml --confounded x y")
 def plan(arguments: ArgumentParser) -> None:
     """Which experiments would settle what is open?"""
-    options.evidence(arguments, "a document of experiments")
+    options.evidence(arguments, "a document")
     goal = arguments.add_argument_group("what to settle (default: every open edge)")
     goal.add_argument("--edge", nargs=2, metavar=("X", "Y"), help="whether X acts on Y directly")
     goal.add_argument("--confounded", nargs=2, metavar=("X", "Y"), help="whether they have a hidden common cause")
@@ -91,6 +91,9 @@ def plan(arguments: ArgumentParser) -> None:
     options.assumptions(arguments)
     arguments.add_argument("--max-intervened", type=int, metavar="N", help="the most variables to intervene on at once")
     arguments.add_argument("--max-observed", type=int, metavar="N", help="the most other variables to measure at once")
+    latents = arguments.add_argument_group("for clique families")
+    latents.add_argument("--intervention", choices=["hard", "soft", "either"], help="the kind (default: as assumed)")
+    options.max_latents(latents)
 
 
 @command(causalsat.check, "examples/figures/figure-1.yaml")

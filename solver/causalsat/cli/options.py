@@ -83,6 +83,10 @@ def assumptions(parser: ArgumentParser) -> None:
     knowledge(parser)
 
 
+def max_latents(parser: _ActionsContainer) -> None:
+    parser.add_argument("--max-latents", type=int, metavar="N", help="consider only models with at most N latents")
+
+
 def knowledge(parser: _ActionsContainer) -> None:
     path(parser, "--knowledge", metavar="FILE", help="tiers and required and forbidden edges, in Tetrad's format")
 

@@ -169,7 +169,9 @@ def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
         seen[row] += 1
 
 
-def _hits(choice: Choice, model: MeasurementModel, evidence: CliqueFamilies, names: Mapping[str, str]) -> Iterator[Hit]:
+def hits_of(
+    choice: Choice, model: MeasurementModel, evidence: CliqueFamilies, names: Mapping[str, str]
+) -> Iterator[Hit]:
     for (targets, hard), environment in zip(choice, evidence.environments):
         hit = in_natural_order(names[h] for h in names_in(targets, model.latents))
         yield Hit(environment, hit, (HARD if hard else SOFT) if hit else None)
@@ -226,7 +228,7 @@ def solve(
             for environment, (rows, kind, exact) in zip(evidence.environments, shared.targets)
         ),
         choices=tuple(
-            tuple(_hits(space.choice_of(model), model, evidence, renaming))
+            tuple(hits_of(space.choice_of(model), model, evidence, renaming))
             for model, renaming in zip(listing.models, renamings)
         ),
         trace=listing.trace,

@@ -210,7 +210,7 @@ def models_lines(answer: MeasurementAnswer) -> Iterator[Block]:
         yield from ("", "Not all are listed. Use --list N or --list all for more, and --count for their number.")
 
 
-def _diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
+def diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
     if diagnosis.missing:
         yield from section(
             "An environment seems to be missing. A model fits once one with these cliques is added",
@@ -237,12 +237,12 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[Block]:
         yield LEGEND
         if any(latent.implied_children for latent in answer.latents):
             yield IMPLIED
-    yield from _diagnosis_lines(answer.diagnosis) if answer.diagnosis else models_lines(answer)
+    yield from diagnosis_lines(answer.diagnosis) if answer.diagnosis else models_lines(answer)
     yield from scope_lines(answer.assumptions, answer.max_latents)
     yield from certificate_lines(answer.certificate)
 
 
-def _diagnosis_json(diagnosis: Diagnosis) -> Json:
+def diagnosis_json(diagnosis: Diagnosis) -> Json:
     statements = [
         {"environment": where.label, "pair": [said.x, said.y], "dependent": not said.independent}
         for where, said in diagnosis.statements or ()
@@ -280,7 +280,7 @@ def answer_json(answer: MeasurementAnswer) -> Json:
         "links": list(map(_record, answer.links)),
         "environments": [{"names": list(hit.names), **_hit_json(hit), "exact": hit.exact} for hit in answer.hits],
         "choices": [list(map(_hit_json, choice)) for choice in answer.choices],
-        **(_diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
+        **(diagnosis_json(answer.diagnosis) if answer.diagnosis else {}),
         "certificate": answer.certificate,
         "stopped": answer.stopped,
     }

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
     from causalsat.linear.solving import Why
+    from causalsat.measurement.planning import ScreenPlan
     from causalsat.mixed.evidence import Experiments
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
@@ -99,6 +100,7 @@ class PlanOptions(NamedTuple):
     target: tuple[str, object] | None = None
     values: bool = False
     pairs: bool = False
+    intervention: str | None = None  # on a latent: hard, soft or either
 
 
 def different_kinds(first: Document, second: Document) -> InputError:
@@ -110,7 +112,7 @@ def _not_evidence(value: Document) -> WrongKindError:
 
 
 def _not_experiments(value: Document) -> WrongKindError:
-    return WrongKindError(value.kind, "it takes experiments")
+    return WrongKindError(value.kind, "it takes experiments or exact clique families")
 
 
 @operation("verbs")
@@ -209,5 +211,5 @@ def why(evidence: Document, question: EdgeQuestion, certificate: Location | None
 
 
 @operation("verbs")
-def plan(evidence: Document, options: PlanOptions, budget: Budget) -> Plan:
+def plan(evidence: Document, options: PlanOptions, budget: Budget) -> Plan | ScreenPlan:
     raise _not_experiments(evidence)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from causalsat.api import families
-from causalsat.api.families import NO_DATA, NO_KNOWLEDGE, CheckOptions, Overrides, SampleOptions
+from causalsat.api.families import NO_DATA, NO_KNOWLEDGE, CheckOptions, Overrides, PlanOptions, SampleOptions
 from causalsat.api.inputs import as_limit
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.names import names_in, require_known
@@ -18,6 +18,7 @@ from causalsat.measurement.design import LatentDesign, NamedIntervention
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.weighted import WeightedFamilies
+from causalsat_encodings.mixed.graphs import DIRECTED
 
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate, EstimateOptions
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from causalsat.data.simulation import Samples
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
+    from causalsat.measurement.planning import ScreenPlan
     from causalsat.mixed.evidence import Experiments
     from causalsat_encodings.graphs.interventions import Screen
 
@@ -109,6 +111,17 @@ def models(evidence: CliqueFamilies, budget: Budget) -> Iterator[Document]:
     from causalsat.measurement.solving import models
 
     return models(evidence, budget)
+
+
+@families.plan.register(CliqueFamilies)
+def plan(evidence: CliqueFamilies, options: PlanOptions, budget: Budget) -> ScreenPlan:
+    from causalsat.measurement.planning import plan
+
+    kind, ends = options.target or (DIRECTED, None)
+    if options.bounds or options.values or options.pairs or kind != DIRECTED:
+        raise InputError("a plan for clique families takes only --edge, --intervention and assumptions")
+    edge = None if ends is None else Located(ends, Origin("edge")).pair(None, "latent")
+    return plan(evidence, budget, edge, options.intervention)
 
 
 def with_penalty[Weighted: WeightedFamilies](evidence: Weighted, penalty: float | None) -> Weighted:

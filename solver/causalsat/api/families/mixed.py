@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from causalsat.data.testing import Testing
     from causalsat.linear.planning import Goal
     from causalsat.linear.solving import Why
+    from causalsat.measurement.planning import ScreenPlan
     from causalsat.mixed.planning import Plan
 
 
@@ -178,7 +179,7 @@ def bounded(evidence: Experiments, options: PlanOptions) -> Experiments:
 
 
 @families.plan.register(Experiments)
-def plan(evidence: Experiments, options: PlanOptions, budget: Budget) -> Plan:
+def plan(evidence: Experiments, options: PlanOptions, budget: Budget) -> Plan | ScreenPlan:
     if options.pairs:
         from causalsat.mixed.planning import plan as plan_for_pairs
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from causalsat.data.estimating import NearestGraphFit
     from causalsat.data.estimation.answer import LinearEstimate
     from causalsat.linear.solving import Why
+    from causalsat.measurement.planning import ScreenPlan
     from causalsat.mixed.planning import Plan
 
 
@@ -101,7 +102,7 @@ def why(study: LinearStudy, question: EdgeQuestion, certificate: Location | None
 
 
 @families.plan.register(LinearStudy)
-def plan(study: LinearStudy, options: PlanOptions, budget: Budget) -> Plan:
+def plan(study: LinearStudy, options: PlanOptions, budget: Budget) -> Plan | ScreenPlan:
     from causalsat.data.planning import standing_of, without_failures
     from causalsat.linear.planning import plan
 
