@@ -46,7 +46,7 @@ def commands(bench, large):
         "`solve` covariances (4; 10 variables)": ["solve", path["numbers"]],
         "`check` a linear model (5; 50 variables)": ["check", path["linear"], "--experiments", path["design"]],
         "`observe` it, given nothing": ["observe", path["linear"], "--experiments", path["design"], "--max-given", 0],
-        "`plan` for it": ["plan", path["design"], "--pairs"],
+        "`plan --pairs` for it": ["plan", path["design"], "--pairs"],
         "`simulate` (2,000; 20,000 rows)": ["simulate", small, "--rows", rows, "--out", table],
         "`solve` that table": ["solve", table],
         "`prove` and certify (3; 6 latents)": ["prove", *claim, "--certificate", proof],

@@ -17,13 +17,13 @@ def test_the_models_and_their_targets_are_those_of_brute_force(kind, most):
     assert verdicts["unique"] and verdicts["ambiguous"]
 
 
-@pytest.mark.parametrize("name", [name for name in brute.PROPERTIES if name != "maximal"])
-def test_with_each_property_assumed_and_denied(name):
-    rng, settings = Random(name), product([True, False], repeat=2)
-    verdicts = {
-        screens.compare_at_random(rng, 3, "either", 2, 1, False, maximal, **{name: own}) for maximal, own in settings
-    }
-    assert verdicts - {"inconsistent"}
+def test_with_each_property_assumed_and_denied():
+    rng, names = Random(0), [name for name in brute.PROPERTIES if name != "maximal"]
+    verdicts = Counter(
+        screens.compare_at_random(rng, 3, "either", 2, 1, False, maximal, **{name: value})
+        for name, value, maximal in product(names, [True, False], [True, False])
+    )
+    assert verdicts.total() - verdicts["inconsistent"] > 10
 
 
 def test_larger_models_are_found_and_nothing_that_does_not_fit():

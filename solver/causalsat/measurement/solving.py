@@ -20,8 +20,8 @@ from causalsat.measurement.explaining import Choice
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.screens import space_for
 from causalsat.measurement.spaces import FitSpace
-from causalsat_encodings.boolean.bitsets import in_order, is_subset, union
-from causalsat_encodings.boolean.circuit import FALSE, TRUE
+from causalsat_encodings.boolean.bitsets import in_order, is_subset, members, union
+from causalsat_encodings.boolean.circuit import TRUE
 from causalsat_encodings.graphs.interventions import HARD, SOFT
 
 
@@ -133,13 +133,12 @@ class _Shared:
         for a, b in combinations((row for row in rows if self.latents[row] == "present"), 2):
             facts[a, b, "->"], facts[a, b, "<-"] = space.has_edge(a, b), space.has_edge(b, a)
             facts[a, b, "--"] = space.circuit.either(facts[a, b, "->"], facts[a, b, "<-"])
-        environments, present = space.evidence.environments, [row for row in rows if self.latents[row] == "present"]
-        hits = {(e, row, "hit"): space.has_hit(e, row) for e in range(len(environments)) for row in present}
-        status = backbone(search, facts | {fact: hit for fact, hit in hits.items() if hit != FALSE})
+        environments, model = space.evidence.environments, known[0]
+        hit = [in_order({model.rows[h] for h in members(made.targets)}) for made in space.choice_of(model)]
+        hits = {(e, row, "hit"): space.has_hit(e, row) for e, own in enumerate(hit) for row in own}
+        status = backbone(search, facts | hits)  # a target that all models share is one of the first model's
         self.edges = {fact: status[fact] for fact in facts}
-        targets = [
-            [row for row in present if status.get((e, row, "hit")) == "present"] for e in range(len(environments))
-        ]
+        targets = [[row for row in own if status[e, row, "hit"] == "present"] for e, own in enumerate(hit)]
         entailed = _entailed(search, space, targets)
         for e, (own, environment) in enumerate(zip(targets, environments)):
             kind = next((kind for kind in (HARD, SOFT) if (e, kind) in entailed), None)
