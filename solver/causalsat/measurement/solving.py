@@ -124,7 +124,14 @@ class _Shared:
         self.edges: dict[tuple[int, int, str], Status] = {}
         self.targets: list[tuple[list[int], str | None, bool]] = []  # as in a `Hit`
 
-    def find(self, space: FitSpace, search: Search[MeasurementModel], known: Sequence[MeasurementModel]) -> None:
+    def find(
+        self,
+        space: FitSpace,
+        search: Search[MeasurementModel],
+        known: Sequence[MeasurementModel],
+        *,
+        with_targets: bool,
+    ) -> None:
         if not known:
             return
         rows = in_order({row for model in known for row in model.rows}.union(space.possible_latents))
@@ -134,7 +141,8 @@ class _Shared:
             facts[a, b, "->"], facts[a, b, "<-"] = space.has_edge(a, b), space.has_edge(b, a)
             facts[a, b, "--"] = space.circuit.either(facts[a, b, "->"], facts[a, b, "<-"])
         environments, model = space.evidence.environments, known[0]
-        hit = [in_order({model.rows[h] for h in members(made.targets)}) for made in space.choice_of(model)]
+        choice = space.choice_of(model) if with_targets else ()
+        hit = [in_order({model.rows[h] for h in members(made.targets)}) for made in choice]
         hits = {(e, row, "hit"): space.has_hit(e, row) for e, own in enumerate(hit) for row in own}
         status = backbone(search, facts | hits)  # a target that all models share is one of the first model's
         self.edges = {fact: status[fact] for fact in facts}
@@ -184,17 +192,21 @@ def solve(
     count: bool,
     search: Search[MeasurementModel] | None = None,
 ) -> MeasurementAnswer:
-    """Which models fit, and what they share. `search` may hold other models in place of those that fit the evidence."""
+    """Which models fit, and what they share.
+
+    `search` may hold other models in place of those that fit the evidence. Nothing is then said of the targets.
+    """
     evidence.assumptions.require_solvable()
     listing: Listing[MeasurementModel] = Listing(limit)
     shared, observed = _Shared(), evidence.observed
+    is_own = search is None or cast(FitSpace, search.space).evidence is evidence
     with budget.guard():
         search = search or Search(space_for(evidence, budget))
         space = cast(FitSpace, search.space)
         listing.fill(
             search,
             count=count,
-            meanwhile=lambda: shared.find(space, search, [found.first for found in listing.classes]),
+            meanwhile=lambda: shared.find(space, search, [own.first for own in listing.classes], with_targets=is_own),
         )
 
     in_all = [row for row, status in shared.latents.items() if status == "present"]
@@ -229,6 +241,7 @@ def solve(
         choices=tuple(
             tuple(hits_of(space.choice_of(model), model, evidence, renaming))
             for model, renaming in zip(listing.models, renamings)
+            if is_own
         ),
         trace=listing.trace,
     )

@@ -138,7 +138,7 @@ def _listed_model(answer: MeasurementAnswer, position: int) -> Iterator[str]:
         yield from list(_lines(model, latents, edges, is_maximal=is_maximal))[: None if edges else -1]
     else:
         yield from model_lines(model, is_maximal=is_maximal)
-    pairs = zip(answer.choices[position], answer.hits)
+    pairs = zip(answer.choices[position] if answer.choices else (), answer.hits)
     chosen = _hit_rows(answer, (own for own, shared in pairs if _is_screen(answer) and own != shared))
     yield from ["with the targets: " + "; ".join(f"{name}: {text}" for name, text in chosen)] * bool(chosen)
 
