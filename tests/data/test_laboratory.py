@@ -54,7 +54,7 @@ def test_labels_beside_a_control_are_targets(run, saved):
 
 def test_labels_that_name_no_variable_stay_environments():
     study = causalsat.load(genes("DMSO", "aspirin"), by="guide", control="DMSO")
-    assert (study.kind, "--control was not needed" in study.base.notes[0]) == ("clique-families", True)
+    assert (study.kind, study.controls) == ("clique-families", ("DMSO",))
 
 
 def test_a_target_that_was_not_measured_is_set_aside():

@@ -240,7 +240,7 @@ def test_a_users_model_against_tables():
     tables = factors(1000)
     assert (fit(["ab", "bc"], tables).is_rejected, fit(["ab", "bc"], tables).tested) == (False, 36)
     assert fit(["ab", "ac"], tables).is_rejected
-    assert "taken as an intervention on b" in fit(["ab", "ac"], tables).worst[0].text
+    assert "in do(b), taken as an intervention on" in fit(["ab", "ac"], tables).worst[0].text
     assert fit(["ab", "bc"], tables["do()"]).p is None
     assert fit(["ab"], tables["do()"]).failures[0].text.startswith("b2 and c2 are independent")
     with pytest.raises(causalsat.InputError, match="lacks a variable of the model"):

@@ -163,3 +163,25 @@ def adjusted_within(table: DataTable, covariates: Names) -> DataTable:
             f"too few rows to adjust for {listing(covariates)}: {table.name} has {table.rows:,}, and needs {least:,}"
         )
     return regression.removed_from(table)
+
+
+def adjusted_within_and_to_controls(
+    tables: Sequence[DataTable], is_control: Sequence[bool], covariates: Names
+) -> list[DataTable]:
+    """The residuals of each environment, about the means that it has once it is adjusted to the controls.
+
+    So its dependences rest on its own slopes, and its shifts on comparisons within batches.
+    """
+
+    def mean(table: DataTable) -> Floats:
+        filled = np.count_nonzero(~np.isnan(table.values), axis=1, keepdims=True)
+        return np.asarray(np.nansum(table.values, axis=1, keepdims=True) / np.where(filled, filled, np.nan))
+
+    def moved(table: DataTable, across: DataTable) -> DataTable:
+        if not across.rows:
+            raise InputError(f"the shifts of {table.name} cannot be adjusted: {across.remarks[-1]}")
+        within = adjusted_within(table, covariates)
+        leverage = across.leverage + max(0, 1 / across.rows - 1 / within.rows)
+        return replace(within, values=within.values - mean(within) + mean(across), leverage=leverage)
+
+    return list(map(moved, tables, adjusted_to_controls(tables, is_control, covariates)))

@@ -62,7 +62,7 @@ class Dependences:
         """The tests of some tables, followed by the environments that are `stated`."""
         results = [marginal.pair_tests(table.taking(observed), testing.test, tick) for _, table in named]
         results += [_as_tested(environment, len(observed)) for environment in stated]
-        names = (*(name for name, _ in named), *(name or "an unnamed environment" for _, name in stated))
+        names = (*(name for name, _ in named), *(own.name or "an unnamed environment" for own in stated))
         p, correlation, rows, thorough = map(np.array, zip(*results))
         return cls(p, correlation, rows, thorough, names, observed, testing)
 
@@ -70,6 +70,11 @@ class Dependences:
         """The tests of these environments, in this order."""
         arrays = self.p[order], self.correlation[order], self.rows[order], self.thorough[order]
         return Dependences(*arrays, tuple(self.environments[e] for e in order), self.observed, self.testing)
+
+    @cached_property
+    def linear_correlation(self) -> Floats:
+        """The correlations of normal variables that have these rank correlations; 0 where there is none."""
+        return np.asarray(2 * np.sin(np.pi / 6 * np.nan_to_num(self.correlation)))
 
     @cached_property
     def threshold(self) -> float:

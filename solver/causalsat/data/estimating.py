@@ -22,8 +22,10 @@ from causalsat.engine.listing import Verdict
 from causalsat.linear import nearest as graphs
 from causalsat.linear.solving import EdgeFinding, LinearAnswer, Why, why
 from causalsat.measurement import nearest as latents
+from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.model import MeasurementModel
-from causalsat.measurement.solving import Latent, Link, MeasurementAnswer
+from causalsat.measurement.searching import Fitter, Sketch
+from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.mixed.evidence import CovarianceMatrix, Experiments
 from causalsat.mixed.model import MixedGraph
@@ -110,10 +112,18 @@ class NearestMeasurementFit(NearestFit, latents.NearestModels):
 
 @dataclass(frozen=True, kw_only=True)
 class LatentEstimate(NearestMeasurementFit):
-    """A measurement model from tables. The statuses are what the tests settle, and the models are guesses."""
+    """A measurement model from tables. The statuses are what the tests settle, and the models are guesses.
+
+    `exact` is the evidence that the first of them would give.
+    """
 
     evidence: TestedFamilies = field(repr=False)
     settled: Settled = field(repr=False)
+    exact: CliqueFamilies | None = field(default=None, repr=False)
+
+    @property
+    def hits(self) -> tuple[Hit, ...]:
+        return self.best.hits
 
     @property
     def verdict(self) -> Verdict:
@@ -154,25 +164,66 @@ def _resampled_edges(
             graph = graphs.best_graph(evidence, budget, effort / 4)
             return None if graph is None else list(graph.edges())
         assert isinstance(model, MeasurementModel)
-        found = searched(evidence, settle(evidence, budget, effort), budget, effort / 4).model
+        if evidence.is_screen:
+            found = next(
+                iter(from_tests(evidence, EstimateOptions(testing, None, effort / 4), budget).best.models), None
+            )
+        else:
+            found = searched(evidence, settle(evidence, budget, effort), budget, effort / 4).model
         budget.check()
         return list(_matching_edges(found, model)) if found else None
     return None
 
 
-def from_tests(evidence: TestedFamilies, options: EstimateOptions, budget: Budget) -> LatentEstimate:
-    from causalsat.data.guessing import guessed
-    from causalsat.data.measurement_fit import fit_to_tests
+def _from_screen(evidence: TestedFamilies, options: EstimateOptions, budget: Budget) -> LatentEstimate:
+    """If the user vouches for hard interventions, their cuts settle more; or all, if they show more than the shifts."""
+    from causalsat.data.guessing import described
+    from causalsat.data.measurement_fit import fit_in
+    from causalsat.data.screen_guess import guess_screen
+    from causalsat.data.screening import settle_screen
     from causalsat.data.settling import settle
 
-    replace(evidence.assumptions, max_latents=1).require_solvable()
-    settled, tests = settle(evidence, budget, options.effort), evidence.tests
+    settled, groups = settle_screen(evidence, budget)
+    if classic := evidence.as_classic():
+        by_cuts = settle(classic, budget, options.effort)
+        is_alike = set(by_cuts.latents) == set(settled.latents) and evidence.readouts.shifts.shifted.any()
+        if by_cuts.is_contradictory or (by_cuts.is_complete and not is_alike and not settled.mixed):
+            return _from_cuts(classic, by_cuts, options, budget)
+        if is_alike:
+            settled.add_links(by_cuts)
+            settled.is_complete = by_cuts.is_complete
+    guess = guess_screen(evidence, groups, settled, budget)
+    found, fit = described(guess, settled), fit_in(guess.model, guess.worlds, evidence.readouts)
+    if not guess.meets_assumptions:
+        evidence = replace(evidence, notes=(*evidence.notes, "the guess does not meet all the assumptions"))
+    exact = CliqueFamilies.of(guess.exact.environments, guess.exact.assumptions)
+    return LatentEstimate(
+        **vars(found), evidence=evidence, settled=settled, exact=exact, stopped=budget.stopped, test_of_fit=fit
+    )
+
+
+def _from_cuts(evidence: TestedFamilies, settled: Settled, options: EstimateOptions, budget: Budget) -> LatentEstimate:
+    from causalsat.data.guessing import guessed
+    from causalsat.data.measurement_fit import fit_to_tests
+
     limit = 1 if options.limit == 0 else options.limit
     found = guessed(evidence, settled, budget, options.effort, limit=limit, count=options.counts)
-    fit = NOT_TESTED
+    fit, exact = NOT_TESTED, None
     if found.is_found:
-        fit = fit_to_tests(found.best.models[0], tests, evidence.assumptions.complete_targets)
-    return LatentEstimate(**vars(found), evidence=evidence, settled=settled, stopped=budget.stopped, test_of_fit=fit)
+        fit = fit_to_tests(model := found.best.models[0], evidence.readouts, evidence.assumptions.complete_targets)
+        exact = CliqueFamilies.of(Fitter(evidence, budget).environments(Sketch.of(model)), evidence.assumptions)
+    return LatentEstimate(
+        **vars(found), evidence=evidence, settled=settled, exact=exact, stopped=budget.stopped, test_of_fit=fit
+    )
+
+
+def from_tests(evidence: TestedFamilies, options: EstimateOptions, budget: Budget) -> LatentEstimate:
+    from causalsat.data.settling import settle
+
+    if evidence.is_screen:
+        return _from_screen(evidence, options, budget)
+    replace(evidence.assumptions, max_latents=1).require_solvable()
+    return _from_cuts(evidence, settle(evidence, budget, options.effort), options, budget)
 
 
 def _by_design(evidence: Experiments, budget: Budget) -> tuple[dict[Feature, ConfidenceInterval], Fit]:

@@ -1,36 +1,67 @@
 """Tables of items, tested pair by pair into weighted clique families."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
-from causalsat.core.names import plural
+from causalsat.core.names import Names, plural
 from causalsat.data.dependences import Dependences, Flags
-from causalsat.data.table import DataTable, Floats, repeats
+from causalsat.data.groups import Readouts
+from causalsat.data.shifts import Shifts, require_like_controls
+from causalsat.data.table import DataTable, Floats, repeats, with_shared_codes
 from causalsat.data.testing import Testing, weighed
 from causalsat.engine.budget import ticking
+from causalsat.measurement.assumptions import Assumptions, Setting
 from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
 from causalsat_encodings.boolean.circuit import Tick
+from causalsat_encodings.graphs.interventions import EITHER
 
 # Weights are on the scale of a log likelihood ratio.
 LEAST_SUPPORT = 1
 USUAL_SUPPORT = 1.5
 MOST_SUPPORT = 10
 PENALTY_PER_VARIABLE = Fraction(1, 2)
+NO_CONTROL = (
+    "variables shift between the environments; name the one without an intervention with --control to use that, "
+    "as is needed if interventions were soft or missed a latent"
+)
 
 
 @dataclass(frozen=True)
 class TestedFamilies(WeightedFamilies):
     """Weighted statements with the tests that they came from, in the same order of environments."""
 
-    tests: Dependences = field(kw_only=True, compare=False, repr=False)
+    readouts: Readouts = field(kw_only=True, compare=False, repr=False)
+
+    @property
+    def tests(self) -> Dependences:
+        return self.readouts.tests
 
     @property
     def is_passive(self) -> bool:
         """Whether there is one table, and no intervention need show in it."""
         return len(self.environments) == 1 and not self.assumptions.complete_targets
+
+    @property
+    def is_screen(self) -> bool:
+        """Whether there is a control, or interventions may be other than hard ones on single latents."""
+        return not self.assumptions.is_classic
+
+    @property
+    def assumed(self) -> dict[str, Setting]:
+        """The assumptions in force. In a screen, the number of targets has no bound but the user's."""
+        found = self.assumptions.in_force()
+        return {name: found[name] for name in found if name != "max_targets" or name in self.assumptions.stated}
+
+    def as_classic(self) -> TestedFamilies | None:
+        """The evidence without its control and shifts, if the user vouches for a hard intervention on each latent."""
+        assumptions = self.assumptions
+        if not assumptions.cuts_each_latent or assumptions.stated.get("max_targets") != 1:
+            return None
+        return replace(self, environments=tuple(WeightedEnvironment(*own[:2]) for own in self.environments))
 
     def with_hints(self) -> WeightedFamilies:
         """The statements, with the dependences that are only hinted at: too unsure to state, yet they help to guess."""
@@ -83,23 +114,46 @@ def _notes(tables: Sequence[DataTable], tests: Dependences, stated: int) -> Iter
         yield f"{plural(undecided, 'test')} of a pair had too little power to state dependence or independence"
 
 
+def _most_usual(tables: Sequence[DataTable]) -> int:
+    """The table whose means are nearest to those of the others. It stands in for a control that is not named."""
+    means = np.array([np.nansum(table.values, axis=1) / table.rows for table in tables])
+    return int((abs(means - np.median(means, axis=0)) / (means.std(axis=0) + 1e-300)).sum(axis=1).argmin())
+
+
+def screen_assumptions(assumptions: Assumptions) -> Assumptions:
+    """The assumptions on tables with a control: unless the user says so, interventions may be soft or missing."""
+    return assumptions.updated({"interventions": EITHER, "complete_targets": False, **assumptions.stated})
+
+
 def weighted_families(
-    base: WeightedFamilies, named: Sequence[tuple[str, DataTable]], testing: Testing, tick: Tick
+    base: WeightedFamilies, named: Sequence[tuple[str, DataTable]], controls: Names, testing: Testing, tick: Tick
 ) -> TestedFamilies:
+    """The statements that tests make of some tables, of which those with the names `controls` had no intervention."""
     named = sorted(((name, table.taking(base.observed)) for name, table in named), key=lambda pair: pair[0])
     tests = Dependences.of(named, base.observed, testing, tick, base.environments)
-    supports = _supports(tests)
+    supports, tables, is_control = (
+        _supports(tests),
+        with_shared_codes([t for _, t in named]),
+        [x in controls for x, _ in named],
+    )
+    require_like_controls(list(compress(tables, is_control)), testing, tick)
+    stands_in = None if controls or not base.assumptions.is_classic else _most_usual(tables)
+    reference = [control or k == stands_in for k, control in enumerate(is_control)]
+    shifts = Shifts.of(tables, reference, testing, tick, [own.shifted for own in base.environments])
     found = [
-        WeightedEnvironment(tuple(sorted(_statements(tests, e, supports[e], tick))), name)
+        WeightedEnvironment(tuple(sorted(_statements(tests, e, supports[e], tick))), name, is_control[e])
         for e, (name, _) in enumerate(named)
     ]
-    notes = sorted(_notes([table for _, table in named], tests, sum(len(environment.pairs) for environment in found)))
+    notes = sorted(_notes(tables, tests, sum(len(environment.pairs) for environment in found)))
     found += base.environments
+    if not any(own.control for own in found) and shifts.clear[: len(tables)].any():
+        notes.insert(0, NO_CONTROL)
+    order = sorted(range(len(found)), key=lambda e: found[e].place)
     return TestedFamilies(
         base.observed,
         tuple(found),
-        base.assumptions,
+        screen_assumptions(base.assumptions) if any(own.control for own in found) else base.assumptions,
         PENALTY_PER_VARIABLE * len(base.observed) if base.penalty is None else base.penalty,
         (*base.notes, *notes),
-        tests=tests.taking(sorted(range(len(found)), key=found.__getitem__)),
+        readouts=Readouts(tests.taking(order), shifts.taking(order), np.array([found[e].control for e in order])),
     )

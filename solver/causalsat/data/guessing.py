@@ -1,17 +1,20 @@
 """A measurement model from tables: what the tests settle, and a best fit that keeps it, as one guess."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from causalsat.core.names import Names, fresh_names, names_in
+from causalsat.core.names import fresh_names, names_in, natural
 from causalsat.data.families import TestedFamilies
+from causalsat.data.screen_guess import ScreenGuess
 from causalsat.data.settling import OPEN, Settled
 from causalsat.engine.budget import Budget
+from causalsat.measurement.evidence import ExactEnvironment
 from causalsat.measurement.nearest import ModelFitting, NearestModels, left_open, overruled, weight_of
 from causalsat.measurement.searching import Fitter, Sketch
-from causalsat.measurement.solving import Latent, Link, MeasurementAnswer
+from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
 from causalsat_encodings.boolean.bitsets import in_order, is_subset, members, reachable
+from causalsat_encodings.graphs.interventions import HARD, SOFT
 from causalsat_encodings.measurement.graphs import graph_of
 
 # No status rests on the guess, so it gets only these shares of the usual effort.
@@ -40,8 +43,15 @@ def searched(evidence: TestedFamilies, settled: Settled, budget: Budget, effort:
     return fitting
 
 
-def _with_statuses(best: MeasurementAnswer, settled: Settled, observed: Names) -> MeasurementAnswer:
+def _by_name(hits: Iterable[Hit]) -> tuple[Hit, ...]:
+    return tuple(sorted(hits, key=lambda hit: natural(hit.environment.label)))
+
+
+def _with_statuses(
+    best: MeasurementAnswer, settled: Settled, environments: Sequence[ExactEnvironment]
+) -> MeasurementAnswer:
     """The answer with the statuses that the tests settle. The settled latents are named first."""
+    observed = environments[0].observed
     supply, known = fresh_names("H", observed), [names_in(row, observed) for row in settled.latents]
     names = dict(zip(known, supply))
     renaming: dict[str, str] = {}
@@ -59,7 +69,15 @@ def _with_statuses(best: MeasurementAnswer, settled: Settled, observed: Names) -
 
     latents = [Latent(name, children, "present") for children, name in names.items()]
     latents += [latent for latent in best.latents if latent.name not in names.values()]
-    return replace(best, latents=tuple(latents), links=tuple(links()))
+    hits = (
+        Hit(own, tuple(names[names_in(row, observed)] for row in rows), kind, own.control)
+        for own, (rows, kind) in zip(environments, settled.hits)
+    )
+    choices = tuple(
+        tuple(replace(hit, targets=tuple(map(renaming.__getitem__, hit.targets))) for hit in choice)
+        for choice in best.choices
+    )
+    return replace(best, latents=tuple(latents), links=tuple(links()), hits=_by_name(hits), choices=choices)
 
 
 def guessed(
@@ -77,5 +95,27 @@ def guessed(
     if not found.is_found:
         return found
     graphs = Fitter(evidence, budget).environments(Sketch.of(found.best.models[0]))
-    best, broken = _with_statuses(found.best, settled, evidence.observed), overruled(evidence, graphs)
+    best, broken = _with_statuses(found.best, settled, graphs), overruled(evidence, graphs)
     return replace(found, best=best, overruled=broken, cost=weight_of(broken))
+
+
+def described(guess: ScreenGuess, settled: Settled) -> NearestModels:
+    """The guess for a screen as a fit, whose statuses are those of the tests."""
+    evidence, model, environments = guess.evidence, guess.model, list(guess.exact.environments)
+    choice = (
+        Hit(own, names_in(targets, model.latents), (HARD if hard else SOFT) if targets else None)
+        for own, (targets, hard) in zip(environments, (world.intervention for world in guess.worlds))
+    )
+    bound, choices = evidence.assumptions.max_latents, (_by_name(choice),)
+    alone = MeasurementAnswer(
+        "ambiguous", evidence.assumed, bound, (model,), ((0,),), False, None, None, 1, (), (), None, None, (), choices
+    )
+    broken = overruled(evidence, environments)
+    return NearestModels(
+        optimal=False,
+        cost=weight_of(broken),
+        best=_with_statuses(alone, settled, environments),
+        overruled=broken,
+        penalty=len(model.latents) * evidence.penalty_per_latent,
+        bound=bound,
+    )

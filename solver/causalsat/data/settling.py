@@ -16,6 +16,7 @@ from scipy.special import ndtr, ndtri
 
 from causalsat.data.dependences import Dependences, Flags, as_graph
 from causalsat.data.families import TestedFamilies
+from causalsat.data.groups import Groups, one_factor
 from causalsat.data.table import Floats
 from causalsat.data.testing import weighed
 from causalsat.engine.backbone import Status
@@ -46,6 +47,9 @@ class Settled:
     `mixed` are sets that would be latents, but whose correlations show subgroups. `is_complete` says that there is no
     other latent, `is_contradictory` that no model meets both the tests and the assumptions, and `is_exact` that no pair
     was in doubt. `example` is a model with all that is settled.
+
+    In a screen a latent is the bitset of its own children. `shared` are sets that may be children of other latents,
+    and `hits` has the latents that each environment hit, and its kind if that shows.
     """
 
     latents: list[int] = field(default_factory=list)
@@ -55,11 +59,23 @@ class Settled:
     is_contradictory: bool = False
     is_exact: bool = False
     example: Sketch | None = None
+    shared: list[int] = field(default_factory=list)
+    hits: list[tuple[list[int], str | None]] = field(default_factory=list)
 
     @property
     def is_everything(self) -> bool:
         pairs = combinations(self.latents, 2)
         return self.is_complete and not any("open" in self.links.get(pair, OPEN) for pair in pairs)
+
+    def add_links(self, other: Settled) -> None:
+        """Settle what is open of each link as the other does."""
+        for (a, b), own in self.links.items():
+            either, backward, forward = other.links.get((b, a), OPEN)
+            theirs = other.links.get((a, b), (either, forward, backward))
+            either, forward, backward = (new if old == "open" else old for old, new in zip(own, theirs))
+            if either == "present" and {forward, backward} == {"open", "absent"}:
+                forward, backward = ("present", "absent") if forward == "open" else ("absent", "present")
+            self.links[a, b] = either, forward, backward
 
     def take_links(self, answer: MeasurementAnswer, rows: dict[str, int]) -> None:
         """Take the links of an exact answer, whose latents have these children."""
@@ -117,19 +133,28 @@ def _has_exactly(tests: Dependences, children: int, pure: list[int], tick: Tick)
     return all((excluded[:, y] & _pooled(tests, pure, [y])[2]).any() for y in outside)
 
 
-def _has_subgroups(tests: Dependences, pure: list[int]) -> bool:
+def has_subgroups(tests: Dependences, pure: list[int]) -> bool:
     """Whether one factor clearly fails to give their correlations, as when no intervention parted two latents."""
     block = np.ix_(range(len(tests.p)), pure, pure)
     rows, others = tests.rows[block].min(axis=(1, 2)), ~np.eye(len(pure), dtype=bool)
     if len(pure) < 4:
         return False
-    correlations = 2 * np.sin(np.pi / 6 * np.nan_to_num(tests.correlation[block]))
-    fitted = np.ones_like(correlations) / 2
-    for _ in range(50):  # principal axes
-        values, vectors = np.linalg.eigh(np.where(others, correlations, np.minimum(fitted, 1)))
-        fitted = values[:, -1, None, None] * vectors[:, :, -1, None] * vectors[:, None, :, -1]
+    loadings = one_factor(correlations := tests.linear_correlation[block])
+    fitted = loadings[:, :, None] * loadings[:, None, :]
     residual = np.abs(np.average(correlations - fitted, axis=0, weights=rows)[others]).max()
     return bool(residual > max(LEAST_RESIDUAL, -ndtri(tests.testing.level / others.sum()) / sqrt(rows.sum())))
+
+
+def _split_by_shifts(evidence: TestedFamilies, latents: list[int]) -> set[int]:
+    """The latents of each variable that shifts although each of them has a child that does not."""
+    if not latents or not evidence.readouts.shifts.clear.any():
+        return set()
+    readouts, singles = evidence.readouts, [[x] for x in range(len(evidence.observed))]
+    groups, found = Groups(readouts, singles, evidence.tests.testing.negligible), set()
+    for x, spared in enumerate(as_graph(groups.spares(groups.uncut))):
+        if all(row & spared for row in latents if row >> x & 1):
+            found |= {row for row in latents if row >> x & 1}
+    return found
 
 
 def _exact_answer(evidence: TestedFamilies, budget: Budget, effort: float) -> MeasurementAnswer | None:
@@ -199,7 +224,8 @@ def settle(evidence: TestedFamilies, budget: Budget, effort: float) -> Settled:
         candidates = _candidates(tests) if assumptions.complete_targets else {}
         candidates = {row: pure for row, pure in candidates.items() if _has_exactly(tests, row, pure, budget.check)}
         if "complete_targets" not in assumptions.stated:
-            settled.mixed = [row for row, pure in candidates.items() if _has_subgroups(tests, pure)]
+            split = _split_by_shifts(evidence, list(candidates))
+            settled.mixed = [row for row, pure in candidates.items() if row in split or has_subgroups(tests, pure)]
         if assumptions.properties.get("maximal"):
             settled.latents = [row for row in candidates if row not in settled.mixed]
             settled.is_complete = not any(_cliques_left(tests, settled.latents, budget))

@@ -58,16 +58,18 @@ class Study[Base: (WeightedFamilies, Experiments), Owner: (str, Experiment)](Doc
         return replace(self, tables=tuple((owner, table.resampled(rng)) for owner, table in ordered))
 
 
+@dataclass(frozen=True, eq=False)
 class MeasurementStudy(Study[WeightedFamilies, str]):
-    """A study of a measurement model, in which each table has the name of its environment."""
+    """A study of a measurement model, in which each table has the name of its environment. Some may be `controls`."""
 
     kind = WeightedFamilies.kind
+    controls: Names = ()
 
     def _columns(self, owner: str) -> Names:
         return self.base.observed
 
     def evidence(self, testing: Testing = DEFAULTS, tick: Tick = lambda: None) -> TestedFamilies:
-        return weighted_families(self.base, self.tables, testing, tick)
+        return weighted_families(self.base, self.tables, self.controls, testing, tick)
 
     def with_known_targets(self) -> LinearStudy:
         everything = first(len(self.base.observed))

@@ -1,6 +1,6 @@
 """The documents `measurement-model` and `clique-families`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations, pairwise
 from math import inf
@@ -15,7 +15,7 @@ from causalsat.measurement.assumptions import NAMES, Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.model import MeasurementModel, require_few_observed
 from causalsat.measurement.weighted import Pair, WeightedEnvironment, WeightedFamilies
-from causalsat_encodings.boolean.bitsets import lowest
+from causalsat_encodings.boolean.bitsets import bitset_of, lowest
 from causalsat_encodings.graphs.interventions import KINDS
 from causalsat_encodings.measurement.graphs import graph_of
 
@@ -119,8 +119,8 @@ def _read_weighted(
 ) -> Document:
     """Evidence with weights or tables. The statements of an environment of cliques or edges cannot be overruled."""
     for part, entry in parts:
-        if key := next(iter(part.keys() & {"control", "shifted"}), None):
-            raise part[key].error(f"`{key}` is only for exact evidence")
+        if part.keys() >= {"data", "shifted"}:
+            raise part["shifted"].error("the shifts of a table are tested; mark the control with `control: true`")
         if sum(bool(part.keys() & keys) for keys in ({"data"}, {"cliques", "edges"}, {"dependent", "independent"})) > 1:
             raise entry.error("an environment has one of these: data; cliques and edges; weighted statements")
     tables = [(part, _table(part["data"], declared)) for part, _ in parts if "data" in part]
@@ -131,6 +131,7 @@ def _read_weighted(
     named = [{x for pair in stated for x in pair[:2]} for _, stated in soft] + [
         set[str]().union(*cliques) for _, cliques in hard
     ]
+    named += [set(_read_shifts(part, declared) or ()) for part, _ in parts]
     if declared is None:
         fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(declared or set[str]().union(*named, *(table.columns for _, table in tables)))
@@ -142,14 +143,19 @@ def _read_weighted(
     def name_of(part: dict[str, Located]) -> str:
         return part["name"].name() if "name" in part else ""
 
+    def environment(part: dict[str, Located], pairs: Iterable[Pair]) -> WeightedEnvironment:
+        shifted = _read_shifts(part, declared)
+        moved = None if shifted is None or _is_control(part) else bitset_of(map(index.__getitem__, shifted))
+        return WeightedEnvironment(tuple(sorted(pairs)), name_of(part), _is_control(part), moved)
+
     def environments() -> Iterator[WeightedEnvironment]:
         for part, statements in soft:
             pairs = (Pair(min(index[x], index[y]), max(index[x], index[y]), d, w) for x, y, d, w in statements)
-            yield WeightedEnvironment(tuple(sorted(pairs)), name_of(part))
+            yield environment(part, pairs)
         for part, cliques in hard:
             graph = graph_of([sum(1 << index[x] for x in clique) for clique in cliques], len(observed))
             pairs = (Pair(x, y, bool(graph[x] >> y & 1), inf) for x, y in combinations(range(len(observed)), 2))
-            yield WeightedEnvironment(tuple(pairs), name_of(part))
+            yield environment(part, pairs)
 
     penalty = fields["penalty"].rational(least=0) if "penalty" in fields else None
     evidence = WeightedFamilies(observed, tuple(environments()), read_assumptions(fields), penalty)
@@ -157,7 +163,12 @@ def _read_weighted(
         return evidence
     from causalsat.data.study import MeasurementStudy
 
-    return MeasurementStudy(evidence, tuple((name_of(part) or table.name, table) for part, table in tables))
+    names = [name_of(part) or table.name for part, table in tables]
+    controls = tuple(name for name, (part, _) in zip(names, tables) if _is_control(part))
+    for name, (part, _) in zip(names, tables):
+        if name in controls and not _is_control(part):
+            raise part["data"].error(f"the environment name {name!r} is repeated")
+    return MeasurementStudy(evidence, tuple(zip(names, (table for _, table in tables))), controls)
 
 
 def read_families(document: Located) -> Document:
@@ -197,13 +208,16 @@ def read_families(document: Located) -> Document:
     return CliqueFamilies.of(environments, read_assumptions(fields))
 
 
+def _with_design(environment: ExactEnvironment | WeightedEnvironment, observed: Names, graph: Json) -> Json:
+    named = {"name": environment.name} if environment.name else {}
+    shifts = {} if environment.shifted is None else {"shifted": list(names_in(environment.shifted, observed))}
+    return {**named, **({"control": True} if environment.control else {}), **graph, **shifts}
+
+
 def write_environment(environment: ExactEnvironment) -> Json:
     cliques = environment.cliques()
-    named = {"name": environment.name} if environment.name else {}
     graph = {"cliques": lists(cliques)} if cliques else {"edges": lists(environment.edges)}
-    shifted = environment.shifted
-    shifts = {} if shifted is None else {"shifted": list(names_in(shifted, environment.observed))}
-    return {**named, **({"control": True} if environment.control else {}), **graph, **shifts}
+    return _with_design(environment, environment.observed, graph)
 
 
 def _write_weighted(environment: WeightedEnvironment, observed: Names) -> Json:
@@ -212,8 +226,8 @@ def _write_weighted(environment: WeightedEnvironment, observed: Names) -> Json:
         return [[observed[x], observed[y], *([] if weight == inf else [plain(weight)])] for x, y, _, weight in chosen]
 
     is_hard = any(pair.weight == inf for pair in environment.pairs)
-    named = {"name": environment.name} if environment.name else {}
-    return {**named, **({"edges": pairs(True)} if is_hard else {"dependent": pairs(True), "independent": pairs(False)})}
+    graph = {"edges": pairs(True)} if is_hard else {"dependent": pairs(True), "independent": pairs(False)}
+    return _with_design(environment, observed, graph)
 
 
 def _write_families(observed: Names, environments: list[Json], assumptions: Assumptions) -> Json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from causalsat.core.errors import InputError
 from causalsat.core.names import Names, in_natural_order, require_distinct, require_known
 from causalsat.core.reportable import Document
-from causalsat.data.adjusting import adjusted_to_controls, adjusted_within
+from causalsat.data.adjusting import adjusted_to_controls, adjusted_within, adjusted_within_and_to_controls
 from causalsat.data.study import LinearStudy, MeasurementStudy
 from causalsat.data.table import DataTable, with_shared_codes
 from causalsat.formats.columns import NO_VARIABLE, label
@@ -89,12 +90,16 @@ def _unremarked(tables: Sequence[DataTable], notes: Sequence[str]) -> tuple[list
     return [replace(table, remarks=()) for table in tables], (*notes, *remarks)
 
 
-def _families(tables: Sequence[DataTable], variables: Names, layout: Layout, notes: Sequence[str]) -> Document:
-    adjusted = [adjusted_within(table, layout.covariates) for table in tables] if layout.covariates else tables
-    tables, notes = _unremarked(adjusted, notes)
-    return MeasurementStudy(
-        WeightedFamilies(variables, (), notes=notes), tuple((table.name, table) for table in tables)
-    )
+def _families(parts: Sequence[TablePart], variables: Names, layout: Layout, notes: Sequence[str]) -> Document:
+    tables = [part.table for part in parts]
+    is_control = [bool(layout.control) and not part.targets for part in parts]
+    if layout.covariates and layout.control:
+        tables = adjusted_within_and_to_controls(with_shared_codes(tables), is_control, layout.covariates)
+    elif layout.covariates:
+        tables = [adjusted_within(table, layout.covariates) for table in tables]
+    tables, notes = _unremarked(tables, notes)
+    named, controls = tuple((table.name, table) for table in tables), compress(tables, is_control)
+    return MeasurementStudy(WeightedFamilies(variables, (), notes=notes), named, tuple(own.name for own in controls))
 
 
 def _experiments(parts: Sequence[TablePart], variables: Names, layout: Layout, notes: Sequence[str]) -> Document:
@@ -138,8 +143,8 @@ def study_of(frames: Frames, layout: Layout) -> Document:
     if layout.control and not has_targets:
         has_targets = not targets or bool(targets & columns) or any(near_miss(x, columns) for x in targets)
     is_linear = layout.family == "linear" if layout.family else has_targets
-    if layout.control and not is_linear:
-        notes.append("the labels were taken for environments of a measurement model, so --control was not needed")
+    if layout.control and not is_linear and not layout.family:
+        notes.append("no label names a variable, so the labels were taken for interventions on latents")
     numbers, on_identifiers = _identifiers([part.table for part in parts], texts, layout, targets)
     parts = [replace(part, table=part.table.without(numbers)) for part in parts]
     columns -= set(numbers)
@@ -153,4 +158,4 @@ def study_of(frames: Frames, layout: Layout) -> Document:
         raise InputError("the tables have no column to test")
     if is_linear:
         return _experiments(parts, variables, layout, notes)
-    return _families([part.table for part in parts], variables, layout, notes)
+    return _families(parts, variables, layout, notes)

@@ -17,7 +17,7 @@ from causalsat.engine.space import ModelClass
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.screens import space_for
-from causalsat.measurement.searching import Fitter, Sketch
+from causalsat.measurement.searching import Fitter, ScreenFitter, Sketch
 from causalsat.measurement.solving import Latent, Link, MeasurementAnswer, solve
 from causalsat.measurement.spaces import BASE, BoundedModels
 from causalsat.measurement.weighted import Pair, WeightedFamilies
@@ -57,7 +57,10 @@ def thresholded(evidence: WeightedFamilies) -> list[ExactEnvironment]:
         [1 << x | 1 << y for x, y, dependent, _ in environment.pairs if dependent]
         for environment in evidence.environments
     )
-    return [ExactEnvironment(evidence.observed, graph_of(pairs, len(evidence.observed))) for pairs in cliques]
+    return [
+        ExactEnvironment(evidence.observed, graph_of(pairs, len(evidence.observed)), None, own.control, own.shifted)
+        for own, pairs in zip(evidence.environments, cliques)
+    ]
 
 
 def overruled(evidence: WeightedFamilies, fitted: list[ExactEnvironment]) -> tuple[tuple[int, Pair], ...]:
@@ -111,7 +114,8 @@ class ModelFitting(Fitting[Sketch]):
 
     def __init__(self, evidence: WeightedFamilies, budget: Budget, kept: Sequence[int] = ()) -> None:
         replace(evidence.assumptions, max_latents=1).require_solvable()
-        self.evidence, self.fitter = evidence, Fitter(evidence, budget)
+        self.evidence = evidence
+        self.fitter = (Fitter if evidence.assumptions.is_classic else ScreenFitter)(evidence, budget)
         self.kept, self.is_final = kept, False
         super().__init__(Sketch((first(len(evidence.observed)),), (0,)), self.fitter.cost, self.fitter.scale, budget)
 
@@ -158,8 +162,10 @@ class ModelFitting(Fitting[Sketch]):
     def prove(self, bound: int, effort: float, room: float) -> Search[MeasurementModel] | None:
         """A search that holds the models of least cost, or None if that is not proved.
 
-        `room` scales the largest size tried.
+        `room` scales the largest size tried. Nothing is proved of a screen.
         """
+        if self.evidence.assumptions.rest_on_a_choice:
+            return None
         with self.budget.effort(EFFORT * effort):
             if size_of(bound, self.fitter.size) > MAX_SIZE * room:
                 raise TooLargeError
@@ -257,7 +263,7 @@ def left_open(best: MeasurementAnswer) -> MeasurementAnswer:
     """The answer with nothing settled: the latents and links are those of its first model, and all are open."""
     latents = (Latent(*pair, "open") for model in best.models[:1] for pair in model.children.items())
     links = (Link(edge, "open", "open", "open") for model in best.models[:1] for edge in model.latent_edges)
-    return replace(best, verdict="ambiguous", latents=tuple(latents), links=tuple(links))
+    return replace(best, verdict="ambiguous", latents=tuple(latents), links=tuple(links), hits=())
 
 
 def latent_graphs(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import permutations
 from math import inf
 from random import Random
@@ -11,13 +11,25 @@ from typing import NamedTuple
 
 from causalsat.engine.annealing import Scale, Weights, anneal
 from causalsat.engine.budget import Budget
+from causalsat.measurement.assumptions import Assumptions, Setting
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
+from causalsat.measurement.explaining import fits_with
 from causalsat.measurement.model import MeasurementModel
+from causalsat.measurement.properties import Inspection
 from causalsat.measurement.spaces import fits
 from causalsat.measurement.weighted import WeightedFamilies
-from causalsat_encodings.boolean.bitsets import bitset_of, first, image, members, reachable, union, wide_bitset
+from causalsat.measurement.worlds import ConcreteWorld, worlds_of
+from causalsat_encodings.boolean.bitsets import (
+    bitset_of,
+    first,
+    image,
+    is_subset,
+    members,
+    reachable,
+    union,
+    wide_bitset,
+)
 
-STEPS = 60
 RESTARTS = 6
 MAX_WORK = 12_000_000
 
@@ -85,13 +97,15 @@ class Fitter:
     A dependency graph is one bitset here, with the bit x * size + y for each dependent pair.
     """
 
+    steps_per_move = 60
+
     def __init__(self, evidence: WeightedFamilies, budget: Budget) -> None:
         self.evidence, self.budget, self.size = evidence, budget, len(evidence.observed)
         size, penalty = self.size, evidence.penalty_per_latent
         weights = [pair.weight for environment in evidence.environments for pair in environment.pairs]
         self.scale = Scale([*weights, *[penalty] * size * (1 + len(evidence.environments))], typical=weights)
         self.penalty = self.scale(penalty)
-        self._visible = any(evidence.assumptions.properties.get(name) for name in ("visible_separations", "maximal"))
+        self._visible = evidence.assumptions.is_visible
         self._weights = []
         for environment in evidence.environments:
             places: Counter[int] = Counter()
@@ -166,9 +180,13 @@ class Fitter:
         """
         assumptions = self.evidence.assumptions
         if assumptions.properties.get("maximal"):
-            assumptions = assumptions.updated({"maximal": "any", "visible_separations": True})
+            relaxed: dict[str, Setting] = {"subset_condition": "any", **assumptions.properties, "maximal": "any"}
+            assumptions = assumptions.updated({**relaxed, "visible_separations": True})
+        return self._fits(sketch, replace(assumptions, max_latents=None))
+
+    def _fits(self, sketch: Sketch, assumptions: Assumptions) -> bool:
         environments = self.environments(sketch)
-        family = CliqueFamilies.of(environments, replace(assumptions, max_latents=None))
+        family = CliqueFamilies.of(environments, assumptions)
         return bool(environments) and fits(sketch.model(self.evidence.observed), family)
 
     def first_guess(self, kept: Sequence[int]) -> Sketch:
@@ -225,7 +243,9 @@ class Fitter:
 
         rng, best = Random(0), min((self.cost(start) if self.allowed(start) else inf, start) for start in starts)
         moves = (self.size + len(starts[0].rows)) * (len(starts[0].rows) + 1)
-        steps = min(STEPS * moves, int(MAX_WORK * share) // moves)  # a step takes longer in a larger model
+        steps = min(
+            self.steps_per_move * moves, int(MAX_WORK * share) // moves
+        )  # a step takes longer in a larger model
         warmth = min(self.scale.typical, self.penalty or inf)
         if best[0] < inf:
             yield best
@@ -234,3 +254,55 @@ class Fitter:
             for found in anneal(start, step, self.cost, heat, steps, rng, self.budget.check, self.allowed):
                 if found[0] < best[0]:
                     yield (best := found)
+
+
+class ScreenFitter(Fitter):
+    """A fitter for a screen. Each environment gets the intervention that suits it best, and its shifts must hold."""
+
+    steps_per_move = 4
+
+    def first_guess(self, kept: Sequence[int]) -> Sketch:
+        """A sketch with a latent for each set that shifted, and an edge to each latent whose children it has."""
+        rows = super().first_guess([*kept, *{own.shifted for own in self.evidence.environments if own.shifted}]).rows
+        inside = (bitset_of(h for h, own in enumerate(rows) if own != row and is_subset(own, row)) for row in rows)
+        return Sketch(rows, tuple(inside))
+
+    def _chosen(self, sketch: Sketch) -> list[tuple[float, ConcreteWorld]]:
+        """For each environment, its world and what that costs. There are none if the sketch is no model."""
+        evidence = self.evidence
+        if _reaches(sketch.below) is None or not all(sketch.rows) or union(sketch.rows) != first(self.size):
+            return []
+        model = sketch.model(evidence.observed)
+        worlds = worlds_of(model, self.budget.check, evidence.assumptions.screen)
+        graphs = {world.graph: world for world in reversed(worlds)}
+        distances = {
+            graph: self._distances(union(row << x * self.size for x, row in enumerate(graph)))
+            for graph, world in graphs.items()
+            if not self._visible or Inspection(model, [world]).holds("visible_separations")
+        }
+
+        def price(e: int, world: ConcreteWorld) -> float:
+            own = evidence.environments[e]
+            if world.graph not in distances or (own.control and world.intervention.targets):
+                return inf
+            wrong = 0 if own.shifted is None else (own.shifted ^ (world.shifted or 0)).bit_count()
+            return distances[world.graph][e] + wrong * self.scale.hard
+
+        chosen = (min(worlds, key=partial(price, e)) for e in range(len(evidence.environments)))
+        return [(price(e, world), world) for e, world in enumerate(chosen)]
+
+    def _cost(self, sketch: Sketch) -> float:
+        if len(sketch.rows) > (self.evidence.assumptions.max_latents or inf) or not (chosen := self._chosen(sketch)):
+            return inf
+        return sum(price for price, _ in chosen) + self.penalty * len(sketch.rows)
+
+    def environments(self, sketch: Sketch) -> list[ExactEnvironment]:
+        return [
+            ExactEnvironment(self.evidence.observed, world.graph, own.name or None, own.control, own.shifted)
+            for own, (_, world) in zip(self.evidence.environments, self._chosen(sketch))
+        ]
+
+    def _fits(self, sketch: Sketch, assumptions: Assumptions) -> bool:
+        choice = [world.intervention for _, world in self._chosen(sketch)]
+        family = CliqueFamilies(tuple(self.environments(sketch)), assumptions)
+        return bool(choice) and fits_with(choice, sketch.model(self.evidence.observed), family)

@@ -1,13 +1,13 @@
 """Evidence about a measurement model that may be wrong: for each environment, weighted statements on pairs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from statistics import median
 from typing import NamedTuple
 
 from causalsat.core.names import Names
 from causalsat.core.reportable import Document
-from causalsat.measurement.assumptions import Assumptions
+from causalsat.measurement.assumptions import Assumptions, Setting
 
 
 class Pair(NamedTuple):
@@ -20,10 +20,20 @@ class Pair(NamedTuple):
 
 
 class WeightedEnvironment(NamedTuple):
-    """The statements about one environment. Nothing is known of a pair that is not listed."""
+    """The statements about one environment. Nothing is known of a pair that is not listed.
+
+    `control` and `shifted` are as in an `ExactEnvironment`, and cannot be overruled.
+    """
 
     pairs: tuple[Pair, ...]
     name: str
+    control: bool = False
+    shifted: int | None = None
+
+    @property
+    def place(self) -> tuple[tuple[Pair, ...], str, bool, int]:
+        """Where it stands among others, whose order means nothing."""
+        return self.pairs, self.name, self.control, -1 if self.shifted is None else self.shifted
 
 
 @dataclass(frozen=True)
@@ -38,11 +48,17 @@ class WeightedFamilies(Document):
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "environments", tuple(sorted(self.environments)))
+        object.__setattr__(self, "environments", tuple(sorted(self.environments, key=lambda own: own.place)))
+        knows_shifts = any(own.control or own.shifted is not None for own in self.environments)
+        object.__setattr__(self, "assumptions", replace(self.assumptions, knows_shifts=knows_shifts))
 
     @property
     def is_soft(self) -> bool:
         return True
+
+    @property
+    def assumed(self) -> dict[str, Setting]:
+        return self.assumptions.in_force()
 
     @property
     def penalty_per_latent(self) -> Fraction:

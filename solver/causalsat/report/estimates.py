@@ -99,11 +99,11 @@ def graph_fit_lines(answer: NearestGraphFit) -> Iterator[Block]:
 
 
 def _measurement_lines(
-    answer: NearestMeasurementFit, findings: Iterable[Block], bound: int | None, assumed: str
+    answer: NearestMeasurementFit, findings: Iterable[Block], bound: int | None, *assumed: str
 ) -> Iterator[Block]:
     yield from findings if answer.is_found else _no_fit_lines(answer)
     yield from section("Notes", shortened(answer.evidence.notes))
-    yield from measurement.scope_lines(answer.evidence.assumptions.in_force(), bound, assumed)
+    yield from measurement.scope_lines(answer.evidence.assumed, bound, *assumed)
 
 
 @lines_of.register
@@ -116,7 +116,7 @@ def measurement_fit_lines(answer: NearestMeasurementFit) -> Iterator[Block]:
 @lines_of.register
 def latent_estimate_lines(answer: LatentEstimate) -> Iterator[Block]:
     bound = answer.evidence.assumptions.max_latents
-    return _measurement_lines(answer, latents.table_lines(answer), bound, latents.error_rate_line(answer))
+    return _measurement_lines(answer, latents.table_lines(answer), bound, *latents.closing_lines(answer))
 
 
 def _closing_json(answer: NearestFit, overruled: list[Json]) -> Json:
@@ -158,7 +158,7 @@ def _measurement_json(answer: NearestMeasurementFit, more: Json) -> Json:
             if answer.is_found
             else {"models": [], "count": None, "listed_all": False, "classes": None}
         ),
-        "assumptions": evidence.assumptions.in_force(),
+        "assumptions": evidence.assumed,
         "scope": measurement.scope_json(answer.bound),
         "penalty": float(answer.penalty),
         "penalty_per_latent": float(evidence.penalty_per_latent),
@@ -181,5 +181,6 @@ def latent_estimate_json(answer: LatentEstimate) -> Json:
         "assumptions_rejected": answer.settled.is_contradictory,
         "level": testing.level,
         "negligible": testing.negligible,
+        "shifts": latents.shifts_json(answer),
     }
     return _measurement_json(answer, more)

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import compress
 from math import ceil
 from typing import TYPE_CHECKING
 
-from causalsat.core.names import names_in, plural
+import networkx as nx
+
+from causalsat.core.names import Edge, names_in, plural
+from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.dag.isolated import source_trees
 from causalsat.data.estimating import LatentEstimate, NearestMeasurementFit
+from causalsat.data.families import NO_CONTROL
 from causalsat.measurement.solving import Link, MeasurementAnswer
 from causalsat.report.fit import failure_lines, fit_sentence
 from causalsat.report.measurement import LEGEND, link_line, model_lines
 from causalsat.report.prose import arrow, cut_short, section, shortened
+from causalsat_encodings.boolean.bitsets import union
 
 if TYPE_CHECKING:
     from causalsat.data.dependences import Dependences
@@ -23,6 +29,8 @@ CONTRADICTION = (
     "The data reject the assumptions: no model under them gives the dependences that were found and cut. An "
     "environment may be missing, an intervention may have hit several latents, or there may be more latents."
 )
+
+KINDS = {"hard": ", and cut its causes off", "soft": ", and left its causes at work"}
 
 
 def _listed(names: list[str], most: int = MOST_LINES) -> str:
@@ -49,23 +57,32 @@ def _settled_lines(best: MeasurementAnswer) -> Iterator[Block]:
     listed = sum(set(link.latents) <= latents.keys() for link in best.links)
     absent = len(latents) * (len(latents) - 1) // 2 - listed
     last = [f"no edge joins {plural(absent, 'other pair' if listed else 'pair')} of these latents"] * bool(absent)
-    return section("Settled", [*shortened(lines, 2 * MOST_LINES), *last])
+    hits = [
+        f"{hit.environment.label} hit {' and '.join(hit.targets)}{KINDS[hit.kind] if hit.kind else ''}"
+        for hit in best.hits
+        if hit.targets
+    ]
+    return section("Settled", [*shortened(lines, 2 * MOST_LINES), *last, *shortened(hits, MOST_LINES)])
 
 
-def _advice(tests: Dependences) -> str:
-    needed = ceil(((tests.critical + 2) / tests.testing.negligible) ** 2 / 100) * 100
-    least = tests.rows.max((1, 2)).min()
+def _advice(tests: Dependences, *, of_shifts: bool = False) -> str:
+    """A shift is a difference of two means, so it needs twice the rows."""
+    needed = ceil((1 + of_shifts) * ((tests.critical + 2) / tests.testing.negligible) ** 2 / 100) * 100
+    least, what = tests.rows.max((1, 2)).min(), "shift" if of_shifts else "dependence"
     if least < needed:
-        return f"about {needed:,} rows in each environment can rule a dependence out; the smallest has {least:,.0f}"
+        return f"about {needed:,} rows in each environment can rule a {what} out; the smallest has {least:,.0f}"
     if tests.untested:
         return f"some environment has no test of {_listed(list(tests.untested))}; --drop leaves a column out"
-    if not tests.show_a_change:
+    if not (of_shifts or tests.show_a_change):
         return "no environment clearly cuts a dependence; a hard intervention on each latent would part related ones"
     return "more rows may settle it, or items that each measure one latent, and strongly"
 
 
 def _open_latents(answer: LatentEstimate) -> Iterator[str]:
     evidence, settled = answer.evidence, answer.settled
+    if NO_CONTROL in evidence.notes and not settled.is_complete:
+        yield "whether interventions were soft, since variables shift between the environments"
+        yield "  name the one without an intervention with --control, and the shifts will be used"
     for row in settled.mixed:
         yield f"whether {_listed(list(names_in(row, evidence.observed)))} have one latent: they fall into subgroups"
     if settled.mixed:
@@ -85,6 +102,43 @@ def _open_latents(answer: LatentEstimate) -> Iterator[str]:
         yield "  without `maximal`, a latent's children are settled only if the tests leave no pair in doubt"
     else:
         yield f"  {_advice(evidence.tests)}"
+
+
+def _open_in_screen(answer: LatentEstimate) -> Iterator[str]:
+    evidence, settled, best = answer.evidence, answer.settled, answer.best
+    for row in settled.mixed:
+        yield f"whether {_listed(list(names_in(row, evidence.observed)))} have one latent: they fall into subgroups"
+    yield from ["  an intervention that moves one subgroup and spares the others would settle it"] * bool(settled.mixed)
+    for row in settled.shared:
+        names = _listed(list(names_in(row, evidence.observed)))
+        yield f"whether {names} have a latent of their own, or are shared children of others"
+    yield from ["  an intervention that moves only them would settle it"] * bool(settled.shared)
+    placed = union([*settled.latents, *settled.mixed, *settled.shared])
+    if left := [x for i, x in enumerate(evidence.observed) if not placed >> i & 1]:
+        yield f"the latents of {_listed(left)}"
+        is_maximal = evidence.assumptions.properties.get("maximal")
+        yield f"  {_advice(evidence.tests, of_shifts=True) if is_maximal else 'without `maximal`, none is settled'}"
+    known = {latent.name for latent in best.latents if latent.status == "present"}
+    links = [link for link in best.links if set(link.latents) <= known and "open" in (link.forward, link.backward)]
+    graph = nx.DiGraph([edge for link in _settled_links(best) for edge in _edges(link, "present")])
+    beside = [link for link in links if any(_has_path(graph, *edge) for edge in _edges(link, "open"))]
+    if beside:
+        yield f"whether an edge runs beside the path: {_listed([arrow(_edges(link, 'open')[0]) for link in beside], 6)}"
+        yield "  shifts cannot show it; a hard intervention on a latent in between would"
+    if others := [" and ".join(link.latents) for link in links if link not in beside]:
+        yield f"the edge, if any, between {_listed(others, 6)}"
+        yield "  an intervention that moves just one of the two would settle it, or more rows if there was one"
+    if not settled.is_complete:
+        yield "whether there are other latents, which no environment parts from these"
+
+
+def _edges(link: Link, status: str) -> list[Edge]:
+    a, b = link.latents
+    return [edge for edge, own in (((a, b), link.forward), ((b, a), link.backward)) if own == status]
+
+
+def _has_path(graph: nx.DiGraph[str], cause: str, effect: str) -> bool:
+    return cause in graph and effect in graph and nx.has_path(graph, cause, effect)
 
 
 def _open_links(answer: LatentEstimate) -> Iterator[str]:
@@ -163,21 +217,41 @@ def shared_lines(answer: NearestMeasurementFit) -> Iterator[Block]:
 
 def table_lines(answer: LatentEstimate) -> Iterator[Block]:
     """The report on an estimate from tables, up to its notes. A rejection comes first."""
-    fit, is_passive = answer.test_of_fit, answer.evidence.is_passive
+    fit, is_passive = answer.test_of_fit, answer.evidence.is_passive and not answer.evidence.is_screen
     verdicts = [_headline(answer.best, answer.verdict == "unique"), fit_sentence(fit, "the best fit found")]
     yield from [CONTRADICTION] * answer.settled.is_contradictory
     yield from reversed(verdicts) if fit.is_rejected else verdicts
     yield from (*cut_short(answer.stopped), LEGEND, *failure_lines(fit), *_settled_lines(answer.best))
     if is_passive:
         yield from _passive_lines(answer)
+    elif answer.evidence.is_screen:
+        yield from section("Open, and what would settle it", list(_open_in_screen(answer)))
     else:
         yield from section("Open, and what would settle it", [*_open_latents(answer), *_open_links(answer)])
     yield from _guess_lines(answer, "One simple guess" if is_passive else "One guess: the best fit found")
 
 
-def error_rate_line(answer: LatentEstimate) -> str:
-    testing = answer.evidence.tests.testing
-    return (
+def closing_lines(answer: LatentEstimate) -> Iterator[str]:
+    """What an estimate assumes beyond the named assumptions."""
+    evidence, testing = answer.evidence, answer.evidence.tests.testing
+    if evidence.is_screen and "max_targets" not in evidence.assumed:
+        yield "an environment may have any number of targets; a control has none, and nothing else sets it apart"
+    shifts = f", and a shift down to {testing.negligible:g} deviations" * evidence.is_screen
+    yield (
         f"tests err at the level {testing.level:g}, and a dependence is ruled out only down to a rank correlation of "
-        f"{testing.negligible:g} (negligible)"
+        f"{testing.negligible:g}{shifts} (negligible)"
     )
+
+
+def shifts_json(answer: LatentEstimate) -> list[Json]:
+    """For each environment of a screen but the controls, the variables that shifted and those that are still."""
+    evidence, shifts = answer.evidence, answer.evidence.readouts.shifts
+    return [
+        {
+            "name": own.name,
+            "shifted": list(compress(evidence.observed, shifted)),
+            "still": list(compress(evidence.observed, still)),
+        }
+        for own, shifted, still in zip(evidence.environments, shifts.shifted, shifts.still)
+        if evidence.is_screen and not own.control
+    ]

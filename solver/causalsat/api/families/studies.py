@@ -65,7 +65,7 @@ def estimate_latents(study: MeasurementStudy, options: EstimateOptions, budget: 
             'one table says nothing of interventions. Give --assume "not complete_targets" if there were none, '
             "--assume complete_targets if they would change nothing, or --by COLUMN if a column names environments"
         )
-    study = MeasurementStudy(with_penalty(study.base, options.penalty), study.tables)
+    study = replace(study, base=with_penalty(study.base, options.penalty))
     evidence = study.evidence(options.testing, budget.check)
     return bootstrapped(from_tests(evidence, options, budget), study, options, budget)
 
