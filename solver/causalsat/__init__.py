@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
     from causalsat.measurement.model import MeasurementModel as MeasurementModel
     from causalsat.measurement.planning import ScreenPlan as ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy as LatentWhy
     from causalsat.measurement.solving import MeasurementAnswer as MeasurementAnswer
     from causalsat.mixed.evidence import Experiments as Experiments
     from causalsat.mixed.model import MixedGraph as MixedGraph
@@ -83,6 +84,7 @@ _HOMES = {
     "Findings": "causalsat.prover.finding",
     "Identification": "causalsat.effects.identifying",
     "LinearAnswer": "causalsat.linear.solving",
+    "LatentWhy": "causalsat.measurement.reasons",
     "LinearCheck": "causalsat.linear.checking",
     "LinearComparison": "causalsat.mixed.observing",
     "LinearIdentification": "causalsat.linear.identification",

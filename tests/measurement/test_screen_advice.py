@@ -39,3 +39,15 @@ def test_a_known_target_gives_an_isolated_edge_its_direction():
 def test_bad_plans_are_refused(options, message):
     with pytest.raises(causalsat.InputError, match=message):
         causalsat.plan(PAIR, **options)
+
+
+def test_reasons_are_sound_and_minimal():
+    rng = Random(1)
+    found = {own for _ in range(16) for own in screen_advice.compare_why_at_random(rng, 3)}
+    assert found >= {"open", "ByAnchor", "ByClosure", "ByEnvironments", "ByStatements", "ByAssumptions"}
+
+
+def test_conflicts_are_sound_and_minimal():
+    rng = Random(1)
+    found = {own for _ in range(40) for own in screen_advice.compare_diagnosis_at_random(rng, 3)}
+    assert found >= {"control", "soft", "targets", "minimal: True", "complete_targets", "interventions"}

@@ -3,7 +3,7 @@
 from itertools import permutations, product
 
 import causalsat
-from oracles import screens
+from oracles import brute, screens
 
 
 def numbers(names):
@@ -92,6 +92,14 @@ def compare_plans_at_random(rng, observed):
     plan = causalsat.plan(document, intervention=rng.choice([None, "hard", "soft", "either"]))
     models = fitting(evidence, plan.assumptions, observed)
     verdicts = [compare_plan(plan, models)]
+    for lead in plan.leads:
+        pairs = [tuple(numbers([x, y])) for x, y in lead.environment.edges] + [(x, x) for x in range(observed)]
+        graph = frozenset(pairs) | {pair[::-1] for pair in pairs}
+        left = fitting(
+            [*evidence, screens.Seen(graph, numbers(lead.environment.shifted_names))], plan.assumptions, observed
+        )
+        assert left and status_of(fact_of(lead.latent), left) == "present"
+        verdicts.append("lead")
     if models and (edges := list(permutations(dict.fromkeys(rng.choice(models).children), 2))):
         plan = causalsat.plan(document, edge=list(map(text, edge := rng.choice(edges))))
         assert plan.status == status_of(edge, models)
@@ -102,3 +110,144 @@ def compare_plans_at_random(rng, observed):
 def status_of(fact, models):
     values = {fact in facts_in(model) for model in models}
     return "open" if len(values) == 2 else "present" if True in values else "absent"
+
+
+def place_of(environment):
+    return int(environment.name[1:])
+
+
+def is_so(seen, said):
+    graph, shifted, _ = seen
+    if hasattr(said, "shifted"):
+        return (numbers([said.x]) <= shifted) == said.shifted
+    return (tuple(numbers([said.x, said.y])) in graph) != said.independent
+
+
+def allowed(model, seen, assume):
+    made = screens.interventions(len(model.latents), assume.get("interventions", "hard"), assume.get("max_targets", 1))
+    return [screens.NONE] if seen.control else made
+
+
+def can_hold(model, evidence, assume, statements, assumed):
+    """Whether the model can show some environments with these statements, under the assumptions that stay."""
+    fixed = {key: assume[key] for key in ("interventions", "max_targets", "visible_separations") if key in assume}
+    is_classic = "interventions" not in assume and (assume["complete_targets"] or "maximal" not in assume)
+    assume = fixed | {"complete_targets": is_classic and assume["complete_targets"]} | dict(assumed)
+    options = []
+    for k, seen in enumerate(evidence):
+        worlds = {screens.world(model, made) for made in allowed(model, seen, assume)}
+        said = [own for where, own in statements if place_of(where) == k]
+        kept = [world for world in worlds if world[2] and all(is_so(world, own) for own in said)]
+        options.append({seen._replace(graph=own[0], shifted=None if seen.shifted is None else own[1]) for own in kept})
+    return any(screens.choices(model, list(shown), assume) for shown in product(*options))
+
+
+def compare_conflict(models, evidence, assume, statements, assumed, minimal):
+    """None of the models has all of it; and some model has all but any one part, if that is claimed."""
+
+    def some_have(statements, assumed):
+        return any(can_hold(model, evidence, assume, statements, assumed) for model in models)
+
+    assert not some_have(statements, assumed)
+    for left_out in (*statements, *assumed) if minimal else ():
+        rest = [own for own in statements if own is not left_out]
+        assert some_have(rest, {name: assumed[name] for name in assumed if name != left_out})
+
+
+def compare_diagnosis_at_random(rng, observed):
+    """The rule that a screen breaks after one change, or whether its conflict is minimal; nothing if a model fits."""
+    evidence, document = random_case(rng, observed)
+    k, (x, y) = rng.randrange(len(evidence)), rng.sample(range(observed), 2)
+    if evidence[k].shifted is not None and rng.random() < 0.5:
+        evidence[k] = evidence[k]._replace(shifted=evidence[k].shifted ^ {x})
+    elif rng.random() < 0.7:
+        evidence[k] = evidence[k]._replace(graph=evidence[k].graph ^ {(x, y), (y, x)})
+    evidence = list(dict.fromkeys(evidence))
+    assume = document["assume"] | {"complete_targets": rng.random() < 0.5}
+    answer = causalsat.solve(document := screens.document(evidence, assume, max_latents=3))
+    if not (found := answer.diagnosis):
+        return []
+    pool = screens.small_models(observed)
+    if found.statements is not None:
+        compare_conflict(pool, evidence, answer.assumptions, found.statements, found.assumptions, found.minimal)
+    for remedy in map(dict, found.remedies):
+        bound = remedy.pop("max_latents", 3)
+        relaxed = causalsat.solve(document, assume=remedy, max_latents=bound, limit=1)
+        assert screens.choices(brute.Model.of(relaxed.models[0]), evidence, relaxed.assumptions)
+    return [found.rule or f"minimal: {found.minimal}", *(name for remedy in found.remedies for name in remedy)]
+
+
+def explains_parts(model, evidence, assume, parts):
+    def explains(k, seen, made):
+        graph, shifted, is_visible = screens.world(model, made)
+        has_graph = (k, "dependences") not in parts or (is_visible and graph == seen.graph)
+        return has_graph and ((k, "shifts") not in parts or shifted == seen.shifted)
+
+    return all(any(explains(k, seen, made) for made in allowed(model, seen, assume)) for k, seen in enumerate(evidence))
+
+
+def compare_reason(reason, answer, evidence, latents, observed):
+    """`latents` has the status of each that `solve` lists."""
+    pool, assume, fact = screens.small_models(observed), answer.assumptions, fact_of(answer.through or answer.feature)
+    child = numbers([answer.child]) if answer.child and not answer.through else None
+    match type(reason).__name__:
+        case "ByStatements" if reason.max_latents is None:
+            around = fact[0] | (child or set())
+            rivals = [model for model in pool if any(around <= own for own in model.children)]
+            compare_conflict(rivals, evidence, assume, reason.statements, {}, minimal=False)
+        case "ByStatements":
+            holds = fact in facts_in(next(iter(fitting(evidence, assume, observed))))
+            rivals = [model for model in pool if (fact in facts_in(model)) != holds]
+            compare_conflict(rivals, evidence, assume, *reason[:3])
+        case "ByAnchor":
+            anchor = numbers([reason.anchor])
+            rivals = [model for model in pool if not any(anchor <= own <= fact[0] for own in model.children)]
+            compare_conflict(rivals, evidence, assume, reason.statements, {}, minimal=False)
+        case "ByEnvironments":
+            rows = {own: own ^ child if child and own == fact[0] else own for own in latents}
+            certain = [rows[own] for own in latents if latents[own] == "present"]
+            rivals = [
+                brute.Model((*certain, *more), edges)
+                for more in map(tuple, brute.subsets(own for own in latents if latents[own] == "open"))
+                if len(certain) + len(more) <= 4 and len(frozenset().union(*certain, *more)) == observed
+                for edges in brute.dags(len(certain) + len(more))
+            ]
+            rivals = [own for own in rivals if child or (fact in facts_in(own)) != (answer.verdict == "present")]
+            parts = {(place_of(hit.environment), part) for hit, part in reason.parts}
+            assert reason.minimal and not any(explains_parts(model, evidence, assume, parts) for model in rivals)
+            for part in parts if len(latents) <= 4 else ():
+                assert any(explains_parts(model, evidence, assume, parts - {part}) for model in rivals)
+        case "ByAssumptions":
+            rival, every = brute.Model.of(reason.rival.model), set(product(range(99), ["dependences"]))
+            every |= {(k, "shifts") for k, seen in enumerate(evidence) if seen.shifted is not None}
+            assert explains_parts(rival, evidence, assume, every)
+            assert (
+                (fact[0] ^ child,) in facts_in(rival)
+                if child
+                else (fact in facts_in(rival)) != (answer.verdict == "present")
+            )
+    return type(reason).__name__
+
+
+def compare_why_at_random(rng, observed):
+    """The verdicts and the kinds of reason for a latent, an edge between two, and an edge to an observed variable."""
+    evidence, document = random_case(rng, observed)
+    solved = causalsat.solve(document)
+    if not (models := fitting(evidence, solved.assumptions, observed)):
+        return [causalsat.why(document, "X1").verdict]
+    latents = {numbers(latent.children): latent.status for latent in solved.latents}
+    rows = list(dict.fromkeys([*rng.choice(models).children, *rng.sample(brute.subsets(range(observed))[1:], 1)]))
+    row, x, found = rng.choice(rows), rng.randrange(observed), []
+    edges = list(permutations(rows[:-1], 2)) or list(permutations(rows, 2))
+    for fact, child in [((row,), None), ((row,), x), *((edge, None) for edge in rng.sample(edges, bool(edges)))]:
+        answer = causalsat.why(document, *map(text, fact), *([] if child is None else [f"X{x + 1}"]))
+        status, other = status_of(fact, models), [own for own in models if fact not in facts_in(own)]
+        if child is not None and x not in row:
+            gives_way = status == "open" and any(row | {x} <= own for model in other for own in model.children)
+            status = "open" if gives_way else "absent"
+        assert answer.verdict == status and str(answer) and answer.to_json()
+        shapes = {model.shape() for model in models}
+        assert len({brute.Model.of(own.model).shape() for own in answer.examples} & shapes) == 2 * (status == "open")
+        found += [status, *(compare_reason(own, answer, evidence, latents, observed) for own in answer.reasons)]
+        found += ["no reason"] * (status != "open" and not answer.reasons)
+    return found

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from causalsat.linear.solving import LinearAnswer, Why
     from causalsat.measurement.model import MeasurementModel
     from causalsat.measurement.planning import ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy
     from causalsat.measurement.solving import MeasurementAnswer
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
@@ -112,18 +113,22 @@ def models(
 def why(
     evidence: Source,
     cause: str,
-    effect: str,
+    effect: str | None = None,
     *,
     confounded: bool = False,
     assume: Assume = None,
+    max_latents: int | None = None,
     knowledge: Location | None = None,
     certificate: Location | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> Why:
+) -> Why | LatentWhy:
     """Why an edge is settled, by a minimal set of statements; or that it is open, by two models that disagree.
 
     On data it gives the estimate that settles the edge; on weighted statements, those that the best fit keeps.
+
+    On clique families `cause` is a latent, by the name that `solve` gives it or by its children, as in "X1,X2". The
+    `effect` is a latent or an observed variable; without one, the question is about the latent itself.
 
     The certificate proves that the evidence is inconsistent with the opposite of what is settled.
     """
@@ -131,7 +136,7 @@ def why(
     reserve_output(certificate, "the certificate", CERTIFICATE)
     with taking("why", evidence, subject := load(evidence)):
         if knowledge or families.why.takes(subject):
-            subject = families.assuming(subject, Overrides(assume or {}, None, knowledge))
+            subject = families.assuming(subject, Overrides(assume or {}, max_latents, knowledge))
         return families.why(subject, EdgeQuestion(cause, effect, confounded), certificate, budget)
 
 

@@ -119,6 +119,13 @@ def _settle_out(given: Given) -> None:
         raise InputError(f"a {given['to']} file cannot be printed; give -o PATH")
 
 
+def _settle_edge(given: Given) -> None:
+    """Of `FILE... CAUSE [EFFECT]`, argparse takes all but the last word for files. Two names end it, or else one."""
+    *files, last = given["source"]
+    if files and "effect" not in given and not (os.path.splitext(last)[1] and os.path.isfile(last)):
+        given |= {"source": files, "cause": last, "effect": given["cause"]}
+
+
 def _text(answer: Reportable | File, as_json: bool) -> str:
     is_json = isinstance(answer, File) and answer.format == "json"
     return json.dumps(answer.to_json()) if as_json and not is_json else str(answer)
@@ -126,6 +133,8 @@ def _text(answer: Reportable | File, as_json: bool) -> str:
 
 def _answer(command: str, given: Given, words: Sequence[str]) -> int:
     _settle_out(given)
+    if command == "why":
+        _settle_edge(given)
     gives_way = "-" in map(given.get, ("picture", "report", "save", "certificate"))
     as_json, picture, report, solves = (given.pop(key, None) for key in ("json", "picture", "report", "answer"))
     is_printed, deadline = as_json or "out" not in given, Deadline(given.get("timeout"))

@@ -67,10 +67,11 @@ def solve(arguments: ArgumentParser) -> None:
 
 @command(causalsat.why, "examples/chain.yaml x z")
 def why(arguments: ArgumentParser) -> None:
-    """Why is this edge settled, or which two models disagree on it?"""
-    options.evidence(arguments, "a document of experiments")
-    arguments.add_argument("cause")
-    arguments.add_argument("effect")
+    """Why is this edge or latent settled, or which two models disagree on it?"""
+    options.evidence(arguments, "a document")
+    arguments.add_argument("cause", help="a variable; or a latent, by its name or by its children, as in X1,X2")
+    arguments.add_argument("effect", nargs="?", help="leave it out to ask about the latent itself")
+    options.max_latents(arguments)
     arguments.add_argument("--confounded", action="store_true", help="ask about a hidden common cause of the two")
     options.assumptions(arguments)
     path(arguments, "--certificate", metavar="PATH", help="save a proof that the opposite is impossible")

@@ -41,6 +41,7 @@ FAMILIES = [
             "MeasurementAnswer": "causalsat.report.measurement",
             "MeasurementCheck": "causalsat.report.measurement_check",
             "ScreenComparison": "causalsat.report.latent_designs",
+            "LatentWhy": "causalsat.report.latent_reasons",
             "ScreenPlan": "causalsat.report.screen_plans",
         },
         pictures="causalsat.report.pictures.measurement",

@@ -44,13 +44,15 @@ class Budget:
         self.timeout = timeout
         self._deadline = deadline_for(timeout)
         self._end = self._deadline.at
-        self._effort = inf
+        self._effort, self._per_check = inf, 0
         self._progress = progress
         self.stopped: str | None = None
 
     def check(self) -> None:
         if monotonic() > self._end:
             raise StoppedError(self.stopped or self._deadline.reason)
+        if self._per_check:
+            self.spend(self._per_check)
 
     def take[Item](self, items: Iterable[Item], limit: int | None) -> Iterator[Item]:
         """The first `limit` items, or all of them, with a look at the clock after each."""
@@ -79,15 +81,16 @@ class Budget:
             self._deadline.heed()
 
     @contextmanager
-    def effort(self, steps: float) -> Iterator[None]:
+    def effort(self, steps: float, per_check: int = 0) -> Iterator[None]:
         """A block for work that an answer can do without.
 
-        It is left if it needs more steps than these, or is too large.
+        It is left if it needs more steps than these, or is too large. To limit the work outside the solver too,
+        each `check` may count as some steps.
         """
-        self._effort = steps
+        self._effort, self._per_check = steps, per_check
         try:
             yield
         except _OutOfEffortError, TooLargeError:
             pass
         finally:
-            self._effort = inf
+            self._effort, self._per_check = inf, 0

@@ -45,6 +45,12 @@ class Assumptions:
         bound = self.max_latents if max_latents is None else max_latents
         return replace(self, stated={**self.stated, **stated}, max_latents=bound)
 
+    def bare(self) -> Assumptions:
+        """Only the interventions that are allowed, and visible separations if they are assumed."""
+        kept: dict[str, Setting] = {"interventions": self.screen.kind, "max_targets": self.screen.max_targets}
+        kept |= {"visible_separations": self.is_visible or "any", "complete_targets": False}
+        return replace(self, stated={**dict.fromkeys(PROPERTIES, "any"), **kept}, max_latents=None)
+
     @property
     def complete_targets(self) -> bool:
         return self.stated.get("complete_targets", True) is True

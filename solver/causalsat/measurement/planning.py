@@ -7,7 +7,7 @@ refute most such claims and suggest the rest, which the solver then proves or re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Literal, NamedTuple
 
 from causalsat.core.errors import InputError, confirm
@@ -19,6 +19,7 @@ from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.diagnosis import Diagnosis
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.inquiry import Fact, Feature, Inquiry, has
+from causalsat.measurement.leads import Lead, lead_to
 from causalsat.measurement.worlds import Worlds
 from causalsat_encodings.boolean.bitsets import bitset_of, first, intersection, lowest, members, union
 from causalsat_encodings.boolean.circuit import memoized
@@ -26,7 +27,7 @@ from causalsat_encodings.boolean.relations import at_most, disjunctions
 from causalsat_encodings.graphs.interventions import EITHER, HARD, SOFT, Intervention
 from causalsat_encodings.measurement.forecasts import Forecast
 
-MOST_OUTCOMES = 8
+MOST_OUTCOMES, MOST_LEADS = 8, 5
 Verdict = Literal["settled", "planned", "partial", "may-split", "beyond-reach", "inconsistent", "unknown"]
 
 
@@ -66,7 +67,8 @@ class ScreenPlan(Reportable):
     """The answer of `plan` on clique families.
 
     `goal` has the open features that were to be settled, and `redundant` the open latents that were left aside. No
-    single intervention is sure to settle those that are `beyond_reach`. `status` is that of an `edge` asked for.
+    single intervention is sure to settle those that are `beyond_reach`. Some latents among those have `leads`.
+    `status` is that of an `edge` that was asked for, and `targets` the number of latents that can be aimed at.
     """
 
     verdict: Verdict
@@ -79,6 +81,7 @@ class ScreenPlan(Reportable):
     redundant: tuple[Feature, ...] = ()
     steps: tuple[Step, ...] = ()
     beyond_reach: tuple[Feature, ...] = ()
+    leads: tuple[Lead, ...] = ()
     targets: int = 0
     diagnosis: Diagnosis | None = None
     stopped: str | None = None
@@ -265,12 +268,8 @@ class Planner:
             if not watched or self._values(action, more, MOST_OUTCOMES):
                 watched = more
         values = self._values(action, watched, float("inf")) or []
-        is_either = (
-            self.kind == EITHER
-            and not action.hard
-            and all(not (self.deciding(action, fact) or 0) >> self.size for fact in settled)
-            and not watched >> self.size
-        )
+        needed = union(self.deciding(action, fact) or 0 for fact in settled) | watched
+        is_either = self.kind == EITHER and not needed >> self.size  # both kinds shift the same
         return Step(
             tuple(self.inquiry.feature((row,)) for row in action.rows),
             names_in(intersection(action.rows), self.inquiry.observed),
@@ -280,18 +279,27 @@ class Planner:
         )
 
     def plans(self, start: ScreenPlan, goal: list[Fact], facts: Sequence[Fact]) -> Iterator[ScreenPlan]:
-        """Ever longer plans. Only the last has a verdict."""
+        """Ever longer plans. They have a verdict once their steps are complete."""
         result, left = replace(start, targets=len(self.targets)), goal
         while found := self.surest(left):
             left = [fact for fact in left if fact not in found[1]]
             yield (result := replace(result, steps=(*result.steps, self.step(*found, facts))))
         result = replace(result, beyond_reach=tuple(map(self.inquiry.feature, left)))
         if result.steps:
-            yield replace(result, verdict="partial" if left else "planned")
+            result = replace(result, verdict="partial" if left else "planned")
         elif split := self.splitting(goal):
-            yield replace(result, verdict="may-split", steps=(self.step(split[0], [], facts, split[1]),))
+            result = replace(result, verdict="may-split", steps=(self.step(split[0], [], facts, split[1]),))
         else:
-            yield replace(result, verdict="beyond-reach")
+            result = replace(result, verdict="beyond-reach")
+        yield result
+        for lead in self.leads([fact[0] for fact in left if len(fact) == 1][:MOST_LEADS]):
+            yield (result := replace(result, leads=(*result.leads, lead)))
+
+    def leads(self, rows: Iterable[int]) -> Iterator[Lead]:
+        assumptions = self.inquiry.evidence.assumptions
+        kinds = [kind for kind in (SOFT, HARD) if {self.kind, assumptions.screen.kind} <= {kind, EITHER}]
+        for row in rows if assumptions.latents_are_subsets else ():
+            yield from islice(filter(None, (lead_to(row, kind, self.inquiry) for kind in kinds)), 1)
 
 
 def _plans(inquiry: Inquiry, result: ScreenPlan, edge: Sequence[str] | None) -> Iterator[ScreenPlan]:

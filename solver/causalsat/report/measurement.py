@@ -8,8 +8,10 @@ from causalsat.core.sections import Block
 from causalsat.formats.measurement import write_environment, write_model
 from causalsat.measurement.assumptions import Setting
 from causalsat.measurement.diagnosis import Diagnosis
+from causalsat.measurement.evidence import ExactEnvironment
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
+from causalsat.measurement.statements import Shift, Statement
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import (
     arrow,
@@ -18,6 +20,7 @@ from causalsat.report.prose import (
     headline,
     scope,
     section,
+    shift_line,
     shortened,
     statement_line,
     table,
@@ -49,6 +52,19 @@ KINDS = {
     "hard": "an intervention cuts its targets off from their causes",
     "soft": "an intervention moves its targets, and leaves their causes at work",
     "either": "an intervention moves its targets, and cuts either all or none of them off from their causes",
+}
+RULES = {
+    "control": "An intervention adds no dependence, so a control has every dependence that any environment has.",
+    "soft": "A soft intervention changes no dependence.",
+    "targets": "The variables below a target shift and depend on each other, and only they can lose a dependence.",
+    "never hit": "If each latent is hit, each variable shifts in some environment.",
+    "always hit": "With no intervention, nothing shifts and no dependence is lost.",
+}
+REMEDIES = {
+    "complete_targets": "some latents may never have been hit, as in most real screens",
+    "interventions": "an intervention may be hard or soft",
+    "max_targets": "an environment may have {} targets",
+    "max_latents": "there may be {} latents",
 }
 
 
@@ -210,20 +226,49 @@ def models_lines(answer: MeasurementAnswer) -> Iterator[Block]:
         yield from ("", "Not all are listed. Use --list N or --list all for more, and --count for their number.")
 
 
+def place(environment: ExactEnvironment) -> str:
+    if not environment.control:
+        return f"the environment {environment.label}"
+    return "the control" if environment.label == "control" else f"the control {environment.label}"
+
+
+def said_lines(statements: Iterable[Statement], assumptions: Mapping[str, Setting]) -> Iterator[str]:
+    yield from (f"assumed: {line}" for line in assumption_lines(assumptions))
+    for where, said in statements:
+        yield f"in {place(where)}: {shift_line(*said) if isinstance(said, Shift) else statement_line(said)}"
+
+
+def said_json(statements: Iterable[Statement], assumptions: Mapping[str, Setting]) -> list[Json]:
+    return [{"assumption": name, "value": value} for name, value in assumptions.items()] + [
+        {"environment": where.label, "variable": said.x, "shifted": said.shifted}
+        if isinstance(said, Shift)
+        else {"environment": where.label, "pair": [said.x, said.y], "dependent": not said.independent}
+        for where, said in statements
+    ]
+
+
+def _remedy_line(remedy: Mapping[str, Setting]) -> str:
+    changes = {name: value for name, value in remedy.items() if name != "maximal"}
+    words = (REMEDIES.get(name, f"{name} is not assumed").format(value) for name, value in changes.items())
+    return f"{', and '.join(words)} ({', '.join(f'{name}: {str(value).lower()}' for name, value in remedy.items())})"
+
+
 def diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
     if diagnosis.missing:
         yield from section(
             "An environment seems to be missing. A model fits once one with these cliques is added",
             [diagnosis.missing.label],
         )
+    changes = "this change" if len(diagnosis.remedies) == 1 else "any one of these changes"
+    yield from section(f"A model fits with {changes} to the assumptions", map(_remedy_line, diagnosis.remedies))
     if diagnosis.statements is None:
         yield from ("", "The evidence is too large to narrow the conflict down to single pairs.")
         return
-    statements = [f"in the environment {where.label}: {statement_line(said)}" for where, said in diagnosis.statements]
     title = f"With this list of environments and {latents_scope(diagnosis.max_latents)}, these cannot all hold"
-    assumed = (f"assumed: {line}" for line in assumption_lines(diagnosis.assumptions))
-    yield from section(title, shortened([*assumed, *statements]))
+    yield from section(title, shortened(said_lines(diagnosis.statements, diagnosis.assumptions)))
     yield "Without any one of them, the rest can." if diagnosis.minimal else "Some of them may not be needed."
+    if diagnosis.rule:
+        yield RULES[diagnosis.rule]
 
 
 @lines_of.register
@@ -243,13 +288,11 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[Block]:
 
 
 def diagnosis_json(diagnosis: Diagnosis) -> Json:
-    statements = [
-        {"environment": where.label, "pair": [said.x, said.y], "dependent": not said.independent}
-        for where, said in diagnosis.statements or ()
-    ]
     return {
-        "conflict": [{"assumption": name, "value": value} for name, value in diagnosis.assumptions.items()]
-        + (statements if diagnosis.statements is not None else [{"evidence": "all"}]),
+        "conflict": said_json(diagnosis.statements or (), diagnosis.assumptions)
+        + [{"evidence": "all"}] * (diagnosis.statements is None),
+        "conflict_rule": diagnosis.rule and RULES[diagnosis.rule],
+        "remedies": list(map(dict, diagnosis.remedies)),
         "conflict_minimal": diagnosis.minimal,
         "conflict_scope": scope_json(diagnosis.max_latents),
         "missing_environment": diagnosis.missing and write_environment(diagnosis.missing),

@@ -34,6 +34,11 @@ def shortened(lines: Iterable[str], most: int = 30) -> Iterator[str]:
         yield f"... and {len(lines) - most:,} more; --json has them all"
 
 
+def listed(items: Iterable[object], most: int = 12) -> str:
+    names = list(map(str, items))
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
 def arrow(edge: Edge) -> str:
     return f"{edge[0]} -> {edge[1]}"
 
@@ -41,6 +46,10 @@ def arrow(edge: Edge) -> str:
 def statement_line(statement: Independence) -> str:
     given = f" given {', '.join(statement.given)}" if statement.given else ""
     return f"{statement.x} and {statement.y} are {'independent' if statement.independent else 'dependent'}{given}"
+
+
+def shift_line(variable: str, shifts: bool) -> str:
+    return f"{variable} {'shifts' if shifts else 'does not shift'}"
 
 
 def headline(verdict: str, count: int | None, at_least: int, noun: str = "model") -> str:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from causalsat.core.names import in_natural_order, plural
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
+from causalsat.formats.measurement import write_environment
 from causalsat.measurement.inquiry import Feature
+from causalsat.measurement.leads import Lead
 from causalsat.measurement.planning import Prediction, Reading, ScreenPlan, Step
 from causalsat.report import json_of, lines_of
 from causalsat.report.measurement import diagnosis_json, diagnosis_lines, scope_json, scope_lines
-from causalsat.report.prose import cut_short, section, shortened
+from causalsat.report.prose import cut_short, listed, section, shift_line, shortened
 
 KINDS = {"hard": "hard intervention", "soft": "soft intervention", "either": "hard or soft intervention"}
 TERMS = (
@@ -18,28 +20,31 @@ TERMS = (
 )
 
 
-def _listed(features: Iterable[Feature], most: int = 12) -> str:
-    names = list(map(str, features))
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
-
-
 def _reading(reading: Reading) -> str:
     if len(reading.variables) == 1:
-        return f"{reading.variables[0]} {'shifts' if reading.holds else 'does not shift'}"
+        return shift_line(reading.variables[0], reading.holds)
     return f"{' and '.join(reading.variables)} are {'dependent' if reading.holds else 'independent'}"
 
 
 def _outcome_line(outcome: Prediction) -> str:
     sides = (outcome.present, "present"), (outcome.absent, "absent")
-    settled = [f"{_listed(own)} {'is' if len(own) == 1 else 'are'} {status}" for own, status in sides if own]
+    settled = [f"{listed(own)} {'is' if len(own) == 1 else 'are'} {status}" for own, status in sides if own]
     return f"if {', '.join(map(_reading, outcome.readings))}: {'; '.join(settled) or 'fewer models are left'}"
 
 
 def _step_lines(step: Step) -> Iterator[Block]:
     name, children = " or ".join(map(str, step.targets)), ", ".join(step.children)
     target = f"{name}, which causes {children}" if len(step.targets) == 1 else f"the latent behind {children} ({name})"
-    sure = [f"whatever the outcome, it settles {_listed(step.settles)}"] * bool(step.settles)
+    sure = [f"whatever the outcome, it settles {listed(step.settles)}"] * bool(step.settles)
     yield from section(f"A {KINDS[step.kind]} on {target}", [*sure, *shortened(map(_outcome_line, step.outcomes))])
+
+
+def _lead_line(lead: Lead) -> str:
+    lost = listed((f"{x} from {y}" for x, y in lead.lost), 4)
+    change = f"parts {lost}" if lost else "changes no dependence"
+    return (
+        f"{lead.latent}: a {KINDS[lead.kind]} that shifts just {', '.join(lead.environment.shifted_names)} and {change}"
+    )
 
 
 def _headline(plan: ScreenPlan) -> str:
@@ -81,10 +86,12 @@ def plan_lines(plan: ScreenPlan) -> Iterator[Block]:
     for step in plan.steps:
         yield from _step_lines(step)
     if plan.verdict == "partial":
-        yield from section("No single intervention is sure to settle", [_listed(plan.beyond_reach, 30)])
+        yield from section("No single intervention is sure to settle", [listed(plan.beyond_reach, 30)])
+    title = "An open latent cannot be aimed at, but it would be in every model if an experiment showed this"
+    yield from section(title, map(_lead_line, plan.leads))
     if _leaves_aside(plan):
         title = "Left aside: open latents with just the children that some others share"
-        yield from section(title, [_listed(plan.redundant)])
+        yield from section(title, [listed(plan.redundant)])
     yield from section("The latents, named as by `solve`", _legend(plan))
     if plan.diagnosis:
         yield from diagnosis_lines(plan.diagnosis)
@@ -131,6 +138,10 @@ def plan_json(plan: ScreenPlan) -> Json:
         "redundant": _features(plan.redundant),
         "steps": list(map(_step_json, plan.steps)),
         "beyond_reach": _features(plan.beyond_reach),
+        "leads": [
+            {"latent": feature_json(lead.latent), "kind": lead.kind, "environment": write_environment(lead.environment)}
+            for lead in plan.leads
+        ],
         **(diagnosis_json(plan.diagnosis) if plan.diagnosis else {}),
         "stopped": plan.stopped,
     }

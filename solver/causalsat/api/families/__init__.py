@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from causalsat.data.testing import Testing
     from causalsat.linear.solving import Why
     from causalsat.measurement.planning import ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.evidence import Experiments
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
@@ -83,10 +84,13 @@ class SampleOptions(NamedTuple):
 
 
 class EdgeQuestion(NamedTuple):
-    """The edge that `why` is asked about: cause -> effect or, if `confounded`, cause <-> effect."""
+    """The edge that `why` is asked about: cause -> effect or, if `confounded`, cause <-> effect.
+
+    With no `effect`, it is about the latent `cause`.
+    """
 
     cause: str
-    effect: str
+    effect: str | None
     confounded: bool
 
 
@@ -206,7 +210,7 @@ def models(evidence: Document, budget: Budget) -> Iterator[Document]:
 
 
 @operation("verbs")
-def why(evidence: Document, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why:
+def why(evidence: Document, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why | LatentWhy:
     raise _not_experiments(evidence)
 
 

@@ -7,12 +7,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from causalsat.api import families
-from causalsat.api.families import NO_DATA, NO_KNOWLEDGE, CheckOptions, Overrides, PlanOptions, SampleOptions
+from causalsat.api.families import (
+    NO_DATA,
+    NO_KNOWLEDGE,
+    CheckOptions,
+    EdgeQuestion,
+    Overrides,
+    PlanOptions,
+    SampleOptions,
+)
 from causalsat.api.inputs import as_limit
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.names import names_in, require_known
 from causalsat.core.reportable import Document, Reportable
 from causalsat.engine.budget import Budget
+from causalsat.formats.files import Location
 from causalsat.formats.located import Located, Origin
 from causalsat.measurement.design import LatentDesign, NamedIntervention
 from causalsat.measurement.evidence import CliqueFamilies
@@ -27,6 +36,7 @@ if TYPE_CHECKING:
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
     from causalsat.measurement.planning import ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.evidence import Experiments
     from causalsat_encodings.graphs.interventions import Screen
 
@@ -111,6 +121,17 @@ def models(evidence: CliqueFamilies, budget: Budget) -> Iterator[Document]:
     from causalsat.measurement.solving import models
 
     return models(evidence, budget)
+
+
+@families.why.register(CliqueFamilies)
+def why(evidence: CliqueFamilies, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> LatentWhy:
+    from causalsat.measurement.reasons import why
+
+    if question.confounded:
+        raise InputError("--confounded is only for experiments; in clique families a common cause is a latent")
+    if certificate is not None:
+        raise InputError("`why` has no certificate for clique families; that of `solve` covers all the models")
+    return why(evidence, budget, question.cause, question.effect)
 
 
 @families.plan.register(CliqueFamilies)

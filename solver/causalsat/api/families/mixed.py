@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from causalsat.linear.planning import Goal
     from causalsat.linear.solving import Why
     from causalsat.measurement.planning import ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.planning import Plan
 
 
@@ -147,11 +148,13 @@ def feature_in(evidence: Experiments, kind: str, pair: object) -> Feature:
 
 
 def edge_in(evidence: Experiments, question: EdgeQuestion) -> Feature:
+    if question.effect is None:
+        raise InputError("`why` on experiments is about an edge: give its cause and its effect")
     return feature_in(evidence, CONFOUNDED if question.confounded else DIRECTED, [question.cause, question.effect])
 
 
 @families.why.register(Experiments)
-def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why:
+def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why | LatentWhy:
     from causalsat.linear import solving
 
     edge = edge_in(evidence, question)

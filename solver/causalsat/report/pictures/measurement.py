@@ -9,6 +9,7 @@ from causalsat.measurement.checking import MeasurementCheck
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.nearest import thresholded
+from causalsat.measurement.reasons import LatentWhy
 from causalsat.measurement.solving import MeasurementAnswer
 from causalsat.measurement.weighted import WeightedFamilies
 from causalsat.report.frames import edge_row, model_rows
@@ -23,6 +24,7 @@ from causalsat.report.pictures.scenes import (
     Scene,
     aligned,
     captioned,
+    difference,
     panel_of,
     scene_of,
 )
@@ -104,3 +106,16 @@ def _(answer: MeasurementAnswer) -> Iterator[Row]:
 @models_in.register
 def _(answer: MeasurementAnswer) -> Sequence[Document]:
     return answer.models
+
+
+@models_in.register
+def _(answer: LatentWhy) -> Sequence[Document]:
+    return [example.model for example in answer.examples]
+
+
+@scene_of.register
+def _(answer: LatentWhy) -> Scene:
+    if not answer.examples:
+        raise NoPictureError("there is a picture only of what is open")
+    with_it, without = (example.model for example in answer.examples)
+    return difference(with_it, without, (f"with {answer.subject}", f"without {answer.subject}"))
