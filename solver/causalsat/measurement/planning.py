@@ -69,6 +69,9 @@ class ScreenPlan(Reportable):
     `goal` has the open features that were to be settled, and `redundant` the open latents that were left aside. No
     single intervention is sure to settle those that are `beyond_reach`. Some latents among those have `leads`.
     `status` is that of an `edge` that was asked for, and `targets` the number of latents that can be aimed at.
+
+    Of the latents of every model, no environment is known to have hit the `missed` ones, and those that were
+    `never_cut` off are taken over by a parent.
     """
 
     verdict: Verdict
@@ -82,6 +85,8 @@ class ScreenPlan(Reportable):
     steps: tuple[Step, ...] = ()
     beyond_reach: tuple[Feature, ...] = ()
     leads: tuple[Lead, ...] = ()
+    missed: tuple[Feature, ...] = ()
+    never_cut: tuple[Feature, ...] = ()
     targets: int = 0
     diagnosis: Diagnosis | None = None
     stopped: str | None = None
@@ -302,6 +307,16 @@ class Planner:
             yield from islice(filter(None, (lead_to(row, kind, self.inquiry) for kind in kinds)), 1)
 
 
+def _untested(inquiry: Inquiry, result: ScreenPlan) -> ScreenPlan:
+    answer = inquiry.answer
+    hit = {name for own in answer.hits for name in own.targets}
+    present = [own for own in answer.latents if own.status == "present"]
+    missed = (own for own in present if own.name not in hit and not inquiry.evidence.assumptions.complete_targets)
+    never_cut = (own for own in present if any({*own.children} <= {*other.implied_children} for other in present))
+    features = [tuple(Feature((own.name,), (own.children,)) for own in some) for some in (missed, never_cut)]
+    return replace(result, missed=features[0], never_cut=features[1])
+
+
 def _plans(inquiry: Inquiry, result: ScreenPlan, edge: Sequence[str] | None) -> Iterator[ScreenPlan]:
     answer = inquiry.answer
     if answer.verdict == "inconsistent":
@@ -319,7 +334,7 @@ def _plans(inquiry: Inquiry, result: ScreenPlan, edge: Sequence[str] | None) -> 
         facts = [*goal, *(other for other in facts if other != fact)]
     else:
         facts = goal = facts or list(redundant)
-        result = replace(result, redundant=tuple(map(inquiry.feature, redundant)))
+        result = replace(_untested(inquiry, result), redundant=tuple(map(inquiry.feature, redundant)))
     if answer.verdict == "unique" or (edge and not goal):
         yield replace(result, verdict="settled")
         return

@@ -47,6 +47,13 @@ def _lead_line(lead: Lead) -> str:
     )
 
 
+def _untested_lines(plan: ScreenPlan) -> Iterator[str]:
+    if plan.missed:
+        yield f"no environment is known to have hit {listed(plan.missed)}"
+    if plan.never_cut:
+        yield f"none has cut off {listed(plan.never_cut)}, so parents are taken to cause the same children directly"
+
+
 def _headline(plan: ScreenPlan) -> str:
     steps, goal = plural(len(plan.steps), "further intervention"), plan.edge or "what `solve` lists as open"
     if plan.verdict == "settled":
@@ -72,7 +79,7 @@ def _leaves_aside(plan: ScreenPlan) -> bool:
 
 def _legend(plan: ScreenPlan) -> Iterator[str]:
     told = (own for step in plan.steps for outcome in step.outcomes for own in (*outcome.present, *outcome.absent))
-    features = [*filter(None, [plan.edge]), *told, *plan.goal]
+    features = [*filter(None, [plan.edge]), *told, *plan.goal, *plan.missed, *plan.never_cut]
     latents = {name: children for own in features for name, children in zip(own.latents, own.children)}
     return shortened(f"{name} causes {', '.join(latents[name])}" for name in in_natural_order(latents))
 
@@ -89,6 +96,7 @@ def plan_lines(plan: ScreenPlan) -> Iterator[Block]:
         yield from section("No single intervention is sure to settle", [listed(plan.beyond_reach, 30)])
     title = "An open latent cannot be aimed at, but it would be in every model if an experiment showed this"
     yield from section(title, map(_lead_line, plan.leads))
+    yield from section("Not yet put to the test", _untested_lines(plan))
     if _leaves_aside(plan):
         title = "Left aside: open latents with just the children that some others share"
         yield from section(title, [listed(plan.redundant)])
@@ -138,6 +146,8 @@ def plan_json(plan: ScreenPlan) -> Json:
         "redundant": _features(plan.redundant),
         "steps": list(map(_step_json, plan.steps)),
         "beyond_reach": _features(plan.beyond_reach),
+        "missed": _features(plan.missed),
+        "never_cut": _features(plan.never_cut),
         "leads": [
             {"latent": feature_json(lead.latent), "kind": lead.kind, "environment": write_environment(lead.environment)}
             for lead in plan.leads
