@@ -17,6 +17,7 @@ SUITES = [
     "verbs",
     "measurement",
     "screens",
+    "advice",
     "dags",
     "proofs",
     "structure",

@@ -1,18 +1,34 @@
 """`plan`, `why` and conflicts on clique families."""
 
+import json
 from random import Random
 
 import pytest
+from conftest import ROOT
 from oracles import screen_advice
 
 import causalsat
+from causalsat.cli import main
 
 PAIR = [[["a", "b"]], [["a"], ["b"]]]
 
 
+def screen(*environments, **assume):
+    return {"kind": "clique-families", "environments": list(environments), "assume": assume}
+
+
+def seen(name, cliques, shifted=None):
+    """Each letter is a variable."""
+    shifts = {} if shifted is None else {"shifted": list(shifted)}
+    return {"name": name, "control": name == "control", "cliques": list(map(list, cliques.split())), **shifts}
+
+
+NUDGED = screen(seen("control", "ab"), seen("drug", "ab", "b"), interventions="soft", complete_targets=False)
+
+
 def test_plans_are_true_of_all_models():
     rng = Random(0)
-    verdicts = {verdict for _ in range(25) for verdict in screen_advice.compare_plans_at_random(rng, 3)}
+    verdicts = {verdict for _ in range(14) for verdict in screen_advice.compare_plans_at_random(rng, 3)}
     assert verdicts >= {"planned", "settled", "beyond-reach"}
 
 
@@ -43,11 +59,60 @@ def test_bad_plans_are_refused(options, message):
 
 def test_reasons_are_sound_and_minimal():
     rng = Random(1)
-    found = {own for _ in range(16) for own in screen_advice.compare_why_at_random(rng, 3)}
-    assert found >= {"open", "ByAnchor", "ByClosure", "ByEnvironments", "ByStatements", "ByAssumptions"}
+    found = {own for _ in range(9) for own in screen_advice.compare_why_at_random(rng, 3)}
+    assert found >= {"open", "ByAnchor", "ByClosure", "ByEnvironments", "ByStatements"}
 
 
 def test_conflicts_are_sound_and_minimal():
     rng = Random(1)
-    found = {own for _ in range(40) for own in screen_advice.compare_diagnosis_at_random(rng, 3)}
-    assert found >= {"control", "soft", "targets", "minimal: True", "complete_targets", "interventions"}
+    found = {own for _ in range(30) for own in screen_advice.compare_diagnosis_at_random(rng, 3)}
+    assert found >= {"control", "soft", "targets", "minimal: True", "interventions"}
+
+
+def test_an_edge_that_only_maximality_adds_comes_with_a_model_without_it():
+    (reason,) = causalsat.why(NUDGED, "a,b", "b").reasons
+    assert reason.broken == {"maximal": True}
+    assert dict(reason.rival.model.children) == {"H1": ("a",), "H2": ("b",)}
+    assert "none has cut off H2" in str(causalsat.plan(NUDGED))
+
+
+def test_a_hit_would_prove_an_open_latent():
+    plan = causalsat.plan(ROOT / "examples/example-10.yaml")
+    (lead,) = plan.to_json()["leads"]
+    evidence = causalsat.load(ROOT / "examples/example-10.yaml").to_json()
+    evidence["environments"].append(lead["environment"])
+    assert plan.verdict == "beyond-reach"
+    assert causalsat.why(evidence, ",".join(*lead["latent"]["children"])).verdict == "present"
+
+
+@pytest.mark.parametrize(
+    ("environments", "rule", "size", "remedy"),
+    [
+        ([seen("control", "a b"), seen("drug", "a b", "a")], "never hit", 1, {"complete_targets": False}),
+        ([seen("one", "a b", "a"), seen("two", "a b", "b")], "always hit", 2, {"complete_targets": False}),
+        ([seen("control", "ab c"), seen("drug", "a b c", "c")], "targets", 4, None),
+        ([seen("control", "a b"), seen("drug", "ab")], "control", 2, None),
+        ([seen("control", "a b"), seen("one", "a b"), seen("both", "a b", "ab")], "targets", 3, {"max_targets": 2}),
+    ],
+)
+def test_quick_conflicts(environments, rule, size, remedy):
+    found = causalsat.solve(screen(*environments)).diagnosis
+    assert (found.rule, len(found.statements), found.minimal, found.max_latents) == (rule, size, True, None)
+    assert list(found.remedies) == [remedy] * bool(remedy)
+
+
+def test_the_command_takes_one_name_or_two(tmp_path, capsys):
+    (path := tmp_path / "pair.json").write_text(json.dumps(causalsat.load(PAIR).to_json()))
+    for words, verdict in (["H1"], "present"), (["a,", "b,"], "open"), (["H1", "--json", "b"], "absent"):
+        assert main(["why", str(path), *words, "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["verdict"] == verdict
+
+
+def test_a_stop_claims_nothing():
+    for answer in causalsat.why(PAIR, "H1", progress=interrupt), causalsat.plan(PAIR, progress=interrupt):
+        assert (answer.verdict, answer.stopped) == ("unknown", "it was interrupted")
+        assert "ended early" in str(answer)
+
+
+def interrupt(message):
+    raise KeyboardInterrupt

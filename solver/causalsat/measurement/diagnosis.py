@@ -100,7 +100,8 @@ def _bound(evidence: CliqueFamilies, budget: Budget) -> int:
     """A bound on latents for evidence with statements left out. It is generous, and where possible no restriction."""
     assumptions, observed = evidence.assumptions, len(evidence.observed)
     tops = len(GraphFamily(evidence.graphs, budget.check).non_replaceable_subsets)
-    bound = assumptions.max_latents or max(6 if observed <= 5 else 0, tops, len(evidence.environments)) + 1
+    is_tiny = observed <= 5 and not assumptions.rest_on_a_choice
+    bound = assumptions.max_latents or max(6 if is_tiny else 0, tops, len(evidence.environments)) + 1
     if _has_ceiling(evidence):
         bound = min(bound, most_latents(observed))
     if size_of(bound, observed) > MAX_SIZE:

@@ -1,6 +1,6 @@
 """What `why` and `plan` start from: the answer of `solve`, and a search for further models among those that fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -103,8 +103,9 @@ class Inquiry:
         confirm(found and all(has(found[holds], fact) == holds for holds in found), "a model is not what was asked for")
         return "open" if len(found) == 2 else "present" if True in found else "absent", list(found.values())
 
-    def example(self, model: MeasurementModel, choice: Choice) -> Example:
-        unused = dict(self.names)
+    def example(self, model: MeasurementModel, choice: Choice, rows: Iterable[int] | None = None) -> Example:
+        """The `rows` may give other children to the latents of `solve`."""
+        unused = dict(zip(rows or self.names, self.names.values()))
         fresh = (name for name in fresh_names("H", self.observed) if name not in self.names.values())
         names = {h: unused.pop(row, "") or next(fresh) for h, row in zip(model.latents, model.rows)}
         return Example(model.renamed(names), tuple(hits_of(choice, model, self.evidence, names)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from causalsat.core.names import Edge
+from causalsat.core.names import Names
 from causalsat.engine.search import Search
 from causalsat.measurement.diagnosis import EFFORT, PER_CHECK
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
@@ -22,7 +22,7 @@ class Lead:
     latent: Feature
     kind: str
     environment: ExactEnvironment
-    lost: tuple[Edge, ...]
+    lost: tuple[Names, ...]
 
 
 def _is_settled(evidence: CliqueFamilies, row: int, inquiry: Inquiry) -> bool:

@@ -200,9 +200,9 @@ class _Reasons:
                 parts = tuple((inquiry.answer.hits[e], part) for e, part in sorted(conflict.labels))
                 yield ByEnvironments(parts, conflict.minimal)
             if conflict is None and (assignment := search.find(*(space.constraints[own] for own in space.parts))):
-                yield self._rival(*space.decoded(assignment))
+                yield self._rival(*space.decoded(assignment), rows)
 
-    def _rival(self, model: MeasurementModel, choice: Choice) -> ByAssumptions:
+    def _rival(self, model: MeasurementModel, choice: Choice, rows: Sequence[int]) -> ByAssumptions:
         bare = self.assumptions.bare()
         stated = {**self.assumptions.properties, "complete_targets": self.assumptions.complete_targets}
 
@@ -214,7 +214,7 @@ class _Reasons:
         if (bound := self.assumptions.max_latents) and len(model.latents) > bound:
             broken["max_latents"] = bound
         confirm(broken, "one encoding finds a model where the other finds none")
-        return ByAssumptions(self.inquiry.example(model, choice), broken)
+        return ByAssumptions(self.inquiry.example(model, choice, rows), broken)
 
 
 def _with_reasons(result: LatentWhy, *kinds: Iterator[Reason]) -> Iterator[LatentWhy]:

@@ -41,11 +41,11 @@ STATUSES = {
 
 
 def _targets(hit: Hit) -> str:
-    return f"{hit.kind or 'hard or soft'} on {', '.join(hit.targets)}" if hit.targets else "no intervention"
+    return f"a {hit.kind} intervention on {', '.join(hit.targets)}" if hit.targets else "no intervention"
 
 
 def _example_lines(title: str, example: Example) -> Iterator[Block]:
-    hits = (f"{hit.environment.label}: {_targets(hit)}" for hit in example.hits)
+    hits = (f"in {place(hit.environment)}: {_targets(hit)}" for hit in example.hits if not hit.environment.control)
     yield from section(title, [*model_lines(example.model), *hits])
 
 
@@ -63,7 +63,7 @@ def _anchor_lines(reason: ByAnchor, children: tuple[str, ...]) -> Iterator[Block
     lines = [f"in {where}: {x} is independent of {listed(names)}" for where, names in apart.items()]
     rest = ", ".join(child for child in children if child != x)
     title = f"With any number of latents, some parent of {x} has no other child{f' than {rest}' * bool(rest)}, because"
-    yield from section(title, shortened([*lines, *said_lines(others, {})]), "there is no other variable")
+    yield from section(title, shortened([*lines, *said_lines(others, {}, {})]), "there is no other variable")
     if rest:
         yield f"Wherever {x} shifts or depends on a variable, the same is true of {rest}."
         yield "So an edge from that parent would change nothing that was seen, and a maximal model has it."
@@ -74,12 +74,19 @@ def _reason_lines(reason: Reason, answer: LatentWhy) -> Iterator[Block]:
     match reason:
         case ByStatements(statements, assumed, minimal, bound):
             title = f"With {latents_scope(bound)}, these force that, whatever else the environments had shown"
-            yield from section(title, shortened(said_lines(statements, assumed)), "nothing but what is assumed below")
+            yield from section(
+                title,
+                shortened(said_lines(statements, assumed, answer.assumptions)),
+                "nothing but what is assumed below",
+            )
             yield from [_minimality(minimal)] * bool(statements or assumed)
         case ByAnchor():
             yield from _anchor_lines(reason, (answer.through or answer.feature).children[0])
         case ByClosure(more):
-            yield from ("", f"Wherever all its children shift or depend on a variable, so would {', '.join(more)}.")
+            yield from (
+                "",
+                f"Wherever all its children shift or depend on a variable, the same is true of {listed(more)}.",
+            )
             yield "So in a maximal model, a latent with those children has more."
         case ByEnvironments(parts, minimal):
             lines = (
@@ -105,7 +112,7 @@ def why_lines(answer: LatentWhy) -> Iterator[Block]:
     yield from cut_short(answer.stopped)
     if feature := answer.feature:
         for name, children in zip(feature.latents, feature.children):
-            yield f"{name} is a latent that causes exactly {', '.join(children)}."
+            yield f"{name} stands for a latent that causes exactly {', '.join(children)}."
         if answer.through and answer.verdict != "open":
             yield f"That follows from what is settled of the latent {answer.through}."
         elif answer.child and answer.examples and answer.child not in feature.children[0]:
@@ -117,7 +124,7 @@ def why_lines(answer: LatentWhy) -> Iterator[Block]:
     for title, example in zip(("A model with it", "A model without it"), answer.examples):
         yield from _example_lines(title, example)
     if answer.diagnosis:
-        yield from diagnosis_lines(answer.diagnosis)
+        yield from diagnosis_lines(answer.diagnosis, answer.assumptions)
     yield from scope_lines(answer.assumptions, answer.max_latents)
 
 

@@ -68,9 +68,10 @@ REMEDIES = {
 }
 
 
-def assumption_lines(assumptions: Mapping[str, Setting]) -> Iterator[str]:
+def assumption_lines(assumptions: Mapping[str, Setting], in_force: Mapping[str, Setting] = {}) -> Iterator[str]:
+    """What they mean, which may depend on the others that are in force."""
     meanings, incomplete = (
-        (MEANINGS | IN_A_SCREEN, MISSED) if "interventions" in assumptions else (MEANINGS, INCOMPLETE)
+        (MEANINGS | IN_A_SCREEN, MISSED) if "interventions" in (in_force or assumptions) else (MEANINGS, INCOMPLETE)
     )
     for name, value in assumptions.items():
         if name == "interventions":
@@ -232,8 +233,10 @@ def place(environment: ExactEnvironment) -> str:
     return "the control" if environment.label == "control" else f"the control {environment.label}"
 
 
-def said_lines(statements: Iterable[Statement], assumptions: Mapping[str, Setting]) -> Iterator[str]:
-    yield from (f"assumed: {line}" for line in assumption_lines(assumptions))
+def said_lines(
+    statements: Iterable[Statement], assumed: Mapping[str, Setting], in_force: Mapping[str, Setting]
+) -> Iterator[str]:
+    yield from (f"assumed: {line}" for line in assumption_lines(assumed, in_force))
     for where, said in statements:
         yield f"in {place(where)}: {shift_line(*said) if isinstance(said, Shift) else statement_line(said)}"
 
@@ -253,7 +256,7 @@ def _remedy_line(remedy: Mapping[str, Setting]) -> str:
     return f"{', and '.join(words)} ({', '.join(f'{name}: {str(value).lower()}' for name, value in remedy.items())})"
 
 
-def diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
+def diagnosis_lines(diagnosis: Diagnosis, in_force: Mapping[str, Setting]) -> Iterator[Block]:
     if diagnosis.missing:
         yield from section(
             "An environment seems to be missing. A model fits once one with these cliques is added",
@@ -265,7 +268,7 @@ def diagnosis_lines(diagnosis: Diagnosis) -> Iterator[Block]:
         yield from ("", "The evidence is too large to narrow the conflict down to single pairs.")
         return
     title = f"With this list of environments and {latents_scope(diagnosis.max_latents)}, these cannot all hold"
-    yield from section(title, shortened(said_lines(diagnosis.statements, diagnosis.assumptions)))
+    yield from section(title, shortened(said_lines(diagnosis.statements, diagnosis.assumptions, in_force)))
     yield "Without any one of them, the rest can." if diagnosis.minimal else "Some of them may not be needed."
     if diagnosis.rule:
         yield RULES[diagnosis.rule]
@@ -282,7 +285,7 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[Block]:
         yield LEGEND
         if any(latent.implied_children for latent in answer.latents):
             yield IMPLIED
-    yield from diagnosis_lines(answer.diagnosis) if answer.diagnosis else models_lines(answer)
+    yield from diagnosis_lines(answer.diagnosis, answer.assumptions) if answer.diagnosis else models_lines(answer)
     yield from scope_lines(answer.assumptions, answer.max_latents)
     yield from certificate_lines(answer.certificate)
 

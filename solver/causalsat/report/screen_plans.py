@@ -16,6 +16,7 @@ from causalsat.report.prose import cut_short, listed, section, shift_line, short
 KINDS = {"hard": "hard intervention", "soft": "soft intervention", "either": "hard or soft intervention"}
 TERMS = (
     "a new intervention hits the latent named and no other, and shows which variables shift and which are dependent",
+    "its target is known; `solve` is not told the target, and may conclude less from the same outcome",
     "the truth is one of the models that fit now; another outcome would show that it is not",
 )
 
@@ -102,7 +103,7 @@ def plan_lines(plan: ScreenPlan) -> Iterator[Block]:
         yield from section(title, [listed(plan.redundant)])
     yield from section("The latents, named as by `solve`", _legend(plan))
     if plan.diagnosis:
-        yield from diagnosis_lines(plan.diagnosis)
+        yield from diagnosis_lines(plan.diagnosis, plan.assumptions)
     yield from scope_lines(plan.assumptions, plan.max_latents, *(TERMS if plan.goal or plan.steps else ()))
 
 
