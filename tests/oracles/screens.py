@@ -39,34 +39,46 @@ def explains(model, made, seen):
     return graph == seen.graph and seen.shifted in (None, shifted) and not (seen.control and made[0])
 
 
+@cache
+def unseen_edges(model, made, shows_shifts):
+    """The edges that could be added without changing what this intervention shows, by their positions."""
+    shown = slice(2 if shows_shifts else 1)
+    others = enumerate(brute.one_edge_more(model))
+    return frozenset(k for k, more in others if world(more, made)[shown] == world(model, made)[shown])
+
+
 def has(name, model, choice, evidence):
     if name == "visible_separations":
         return all(world(model, made)[2] for made in choice)
     if name == "maximal":
-        return has("visible_separations", model, choice, evidence) and not any(
-            all(explains(more, *pair) for pair in zip(choice, evidence)) for more in brute.one_edge_more(model)
-        )
+        unseen = (unseen_edges(model, made, seen.shifted is not None) for made, seen in zip(choice, evidence))
+        return has("visible_separations", model, choice, evidence) and not frozenset.intersection(*unseen)
     family = frozenset(seen.graph for seen in evidence)
     if name == "has_imaginary_subset":
         return bool(brute.imaginary_subsets(model, family))
     return bool(brute.fractured_subsets(family)) if name == "has_fractured_subset" else brute.PROPERTIES[name](model)
 
 
+@cache
+def explanations(model, seen, kind, most, is_visible):
+    allowed = interventions(len(model.latents), kind, most)
+    return [made for made in allowed if explains(model, made, seen) and (world(model, made)[2] or not is_visible)]
+
+
 def choices(model, evidence, assume):
     """Each choice of interventions with which the model fits. `assume` has all that is in force."""
-    allowed = interventions(len(model.latents), assume.get("interventions", "hard"), assume.get("max_targets", 1))
-    if assume.get("visible_separations") or assume.get("maximal"):
-        allowed = [made for made in allowed if world(model, made)[2]]
-    options = []
-    for seen in evidence:
-        options.append([made for made in allowed if explains(model, made, seen)])
-        if not options[-1]:
-            return []
-    used = {targets for own in options for targets, _ in own}
-    if assume["complete_targets"] and not used >= {frozenset(), *(frozenset([h]) for h in model.latents)}:
-        return []
     wanted = {name: value for name, value in assume.items() if name in brute.PROPERTIES and value is not None}
-    return [c for c in product(*options) if all(has(name, model, c, evidence) == wanted[name] for name in wanted)]
+    of_a_choice = {name: wanted.pop(name) for name in ("maximal", "visible_separations") if name in wanted}
+    screen = assume.get("interventions", "hard"), assume.get("max_targets", 1), any(of_a_choice.values())
+    options = [explanations(model, seen, *screen) for seen in evidence]
+    used, alone = {targets for own in options for targets, _ in own}, map(frozenset, [(), *zip(model.latents)])
+    if not all(options) or (assume["complete_targets"] and not used.issuperset(alone)):
+        return []
+    if any(has(name, model, None, evidence) != value for name, value in wanted.items()):
+        return []
+    return [
+        c for c in product(*options) if all(has(name, model, c, evidence) == of_a_choice[name] for name in of_a_choice)
+    ]
 
 
 def fits(model, evidence, assume):
