@@ -1,11 +1,10 @@
-# A made-up drug screen. Each compound is thought to clamp one signalling pathway, but nobody knows which, and
-# pathway activity is not measured. Each clique is a group of reporter genes that vary together across cells.
+# A made-up drug screen: nine reporter genes in single cells, under a vehicle and four compounds with unknown targets.
+# drug-screen/make.py wrote the tables, and holds the truth. Three compounds only shift pathways, one of them two at
+# once, and one pathway is never hit.
 kind: clique-families
-observed: [FOS, EGR1, DUSP6, CCND1, MKI67, FOXO3, BAD]
 environments:
-  - name: untreated
-    cliques: [[FOS, EGR1, DUSP6, CCND1, MKI67], [FOXO3, BAD, CCND1, MKI67]]
-  - name: compound A
-    cliques: [[FOS, EGR1, DUSP6], [FOXO3, BAD], [CCND1, MKI67]]
-  - name: compound B
-    cliques: [[FOS, EGR1, DUSP6, CCND1, MKI67], [FOXO3, BAD, CCND1, MKI67]]
+  - {name: vehicle, control: true, data: drug-screen/vehicle.csv}
+  - {name: compound A, data: drug-screen/compound-a.csv}
+  - {name: compound B, data: drug-screen/compound-b.csv}
+  - {name: compound C, data: drug-screen/compound-c.csv}
+  - {name: compound D, data: drug-screen/compound-d.csv}

@@ -123,8 +123,9 @@ def load(
     the column `by` splits them into environments. They are experiments if `target_column` or `intervened`, which maps
     a table's name to its targets, says what was intervened on, or if `family` is "linear".
 
-    `control` gives the labels or tables without an intervention; the other labels then name targets. `adjust` names
-    columns of batches and covariates whose effects are taken out, and `batch` those whose numbers are labels.
+    `control` gives the labels or tables without an intervention; the other labels then name targets or, if none names a
+    variable, interventions on latents. `adjust` names columns of batches and covariates whose effects are taken out,
+    and `batch` those whose numbers are labels.
 
     `missing` and `real` say which a value such as -99 is: in every column, or as "age=99" in one. `sheet` names the
     sheet of a workbook.

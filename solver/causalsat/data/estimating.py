@@ -187,7 +187,8 @@ def _from_screen(evidence: TestedFamilies, options: EstimateOptions, budget: Bud
     if classic := evidence.as_classic():
         by_cuts = settle(classic, budget, options.effort)
         is_alike = set(by_cuts.latents) == set(settled.latents) and evidence.readouts.shifts.shifted.any()
-        if by_cuts.is_contradictory or (by_cuts.is_complete and not is_alike and not settled.mixed):
+        merges = settled.mixed or any(sum(bool(row & own) for own in settled.latents) > 1 for row in by_cuts.latents)
+        if by_cuts.is_contradictory or (by_cuts.is_complete and not is_alike and not merges):
             return _from_cuts(classic, by_cuts, options, budget)
         if is_alike:
             settled.add_links(by_cuts)

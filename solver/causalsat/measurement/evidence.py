@@ -1,6 +1,6 @@
 """The evidence about a measurement model: one dependency graph for each environment."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -60,6 +60,8 @@ class CliqueFamilies(Document):
     kind = "clique-families"
     environments: tuple[ExactEnvironment, ...]
     assumptions: Assumptions = field(default_factory=Assumptions)
+    latent_names: Mapping[int, str] = field(default_factory=dict, compare=False)  # for latents with these children
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         knows_shifts = any(environment.control or environment.shifted is not None for environment in self.environments)

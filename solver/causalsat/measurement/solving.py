@@ -213,7 +213,9 @@ def solve(
     in_some = [row for row, status in shared.latents.items() if status == "open"]
     in_listed = [identity for model in listing.models for identity in _identities(model)]
     identities = dict.fromkeys([(row, 0) for row in in_all + in_some] + in_listed)
-    names = dict(zip(identities, fresh_names("H", evidence.observed)))
+    given = {(row, 0): name for row, name in evidence.latent_names.items()}
+    fresh = (name for name in fresh_names("H", evidence.observed) if name not in given.values())
+    names = {identity: given.get(identity) or next(fresh) for identity in identities}
     renamings = [{h: names[own] for h, own in zip(model.latents, _identities(model))} for model in listing.models]
     taken_over = {row: shared.taken_over(row) if evidence.assumptions.is_visible else [] for row in in_all + in_some}
     positions = iter(range(len(listing.models)))

@@ -66,8 +66,8 @@ def _settled_lines(best: MeasurementAnswer) -> Iterator[Block]:
 
 
 def _advice(tests: Dependences, *, of_shifts: bool = False) -> str:
-    """A shift is a difference of two means, so it needs twice the rows."""
-    needed = ceil((1 + of_shifts) * ((tests.critical + 2) / tests.testing.negligible) ** 2 / 100) * 100
+    """Shifts need about three times the rows: each is a difference of two means, and all must be ruled out."""
+    needed = ceil((3 if of_shifts else 1) * ((tests.critical + 2) / tests.testing.negligible) ** 2 / 100) * 100
     least, what = tests.rows.max((1, 2)).min(), "shift" if of_shifts else "dependence"
     if least < needed:
         return f"about {needed:,} rows in each environment can rule a {what} out; the smallest has {least:,.0f}"

@@ -17,13 +17,15 @@ from causalsat.data.study import AnyStudy, LinearStudy, MeasurementStudy
 from causalsat.data.testing import DEFAULTS, Testing
 from causalsat.engine.budget import Budget
 from causalsat.formats.files import Location
+from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.mixed.evidence import Experiments
 
 if TYPE_CHECKING:
-    from causalsat.data.estimating import NearestGraphFit
+    from causalsat.data.estimating import LatentEstimate, NearestGraphFit
     from causalsat.data.estimation.answer import LinearEstimate
     from causalsat.linear.solving import Why
     from causalsat.measurement.planning import ScreenPlan
+    from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.planning import Plan
 
 
@@ -47,6 +49,22 @@ def tested(study: AnyStudy, testing: Testing, budget: Budget) -> Document:
     return study.evidence(testing, budget.check)
 
 
+@families.tested.register(MeasurementStudy)
+def observe_latents(study: MeasurementStudy, testing: Testing, budget: Budget) -> Document:
+    """Tables with a control give the exact evidence that their estimate stands for, if there is any."""
+    from causalsat.data.estimating import from_tests
+    from causalsat.data.standing_for import doubt, exact_evidence
+
+    evidence = study.evidence(testing, budget.check)
+    if not study.controls:
+        return evidence
+    estimate = from_tests(evidence, EstimateOptions(testing, limit=1), budget)
+    budget.check()
+    if reason := doubt(estimate) or (estimate.settled.mixed and "the children of a latent fall into subgroups"):
+        return replace(evidence, notes=(f"{reason}, so the statements have weights and no shifts", *evidence.notes))
+    return exact_evidence(estimate)
+
+
 @families.estimate.register(TestedFamilies)
 def estimate_from_tests(evidence: TestedFamilies, options: EstimateOptions, budget: Budget) -> Estimate:
     from causalsat.data.estimating import from_tests
@@ -68,6 +86,33 @@ def estimate_latents(study: MeasurementStudy, options: EstimateOptions, budget: 
     study = replace(study, base=with_penalty(study.base, options.penalty))
     evidence = study.evidence(options.testing, budget.check)
     return bootstrapped(from_tests(evidence, options, budget), study, options, budget)
+
+
+def _standing_for(study: MeasurementStudy, budget: Budget) -> tuple[LatentEstimate, CliqueFamilies]:
+    """The estimate, and the exact evidence that it stands for."""
+    from causalsat.data.standing_for import exact_evidence
+
+    estimate = cast("LatentEstimate", estimate_latents(study, EstimateOptions(DEFAULTS, limit=1), budget))
+    budget.check()
+    return estimate, exact_evidence(estimate)
+
+
+@families.why.register(MeasurementStudy)
+def why_of_latents(
+    study: MeasurementStudy, question: EdgeQuestion, certificate: Location | None, budget: Budget
+) -> LatentWhy:
+    from causalsat.data.standing_for import by_name, within
+
+    estimate, exact = _standing_for(study, budget)
+    effect = question.effect if question.effect in (None, *exact.observed) else by_name(estimate, str(question.effect))
+    question = question._replace(cause=by_name(estimate, question.cause), effect=effect)
+    return within(estimate, cast("LatentWhy", families.why(exact, question, certificate, budget)), exact.notes)
+
+
+@families.plan.register(MeasurementStudy)
+def plan_for_latents(study: MeasurementStudy, options: PlanOptions, budget: Budget) -> Plan | ScreenPlan:
+    _, exact = _standing_for(study, budget)
+    return families.plan(exact, options, budget).with_model_notes(exact.notes)
 
 
 def _has_only_numbers(study: LinearStudy, testing: Testing) -> bool:
