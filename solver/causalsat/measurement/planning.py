@@ -27,7 +27,7 @@ from causalsat_encodings.boolean.relations import at_most, disjunctions
 from causalsat_encodings.graphs.interventions import EITHER, HARD, SOFT, Intervention
 from causalsat_encodings.measurement.forecasts import Forecast
 
-MOST_OUTCOMES, MOST_LEADS = 8, 5
+MOST_OUTCOMES, MOST_LEADS = 8, 3
 Verdict = Literal["settled", "planned", "partial", "may-split", "beyond-reach", "inconsistent", "unknown"]
 
 

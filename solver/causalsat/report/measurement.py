@@ -264,6 +264,8 @@ def diagnosis_lines(diagnosis: Diagnosis, in_force: Mapping[str, Setting]) -> It
         )
     changes = "this change" if len(diagnosis.remedies) == 1 else "any one of these changes"
     yield from section(f"A model fits with {changes} to the assumptions", map(_remedy_line, diagnosis.remedies))
+    if "complete_targets" in diagnosis.assumptions and not diagnosis.remedies:
+        yield "Most real screens miss some latents. Try `complete_targets: false`; it was not shown to be enough."
     if diagnosis.statements is None:
         yield from ("", "The evidence is too large to narrow the conflict down to single pairs.")
         return

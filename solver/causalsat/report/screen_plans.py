@@ -65,7 +65,7 @@ def _headline(plan: ScreenPlan) -> str:
         "planned": f"Run {steps} to settle {goal}{', redundant latents aside' * _leaves_aside(plan)}.",
         "partial": f"Run {steps} to settle {len(plan.goal) - len(plan.beyond_reach):,} of "
         f"{len(plan.goal):,} open latents and edges.",
-        "may-split": f"No {KINDS[plan.kind]} on one latent is sure to settle "
+        "may-split": f"No {KINDS[plan.kind]} on a latent of every model is sure to settle "
         f"{plan.edge or 'an open latent or edge'}, but this one splits the models.",
         "beyond-reach": f"No {KINDS[plan.kind]} on a latent of every model tells the models apart: "
         "all predict the same of each.",
