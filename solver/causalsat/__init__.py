@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from causalsat.api.claims import audit, find, prove, recheck
+from causalsat.api.claims import audit, find, prove, recheck, weaken
 from causalsat.api.effects import identify
 from causalsat.api.evidence import models, plan, solve, why
 from causalsat.api.exports import convert, draw, save_report
@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from causalsat.prover.finding import Findings as Findings
     from causalsat.prover.proving import Proof as Proof
     from causalsat.prover.proving import Proofs as Proofs
+    from causalsat.prover.weakening import Weakening as Weakening
+    from causalsat.prover.weakening import Weakenings as Weakenings
 
 __all__ = [
     "InputError",
@@ -66,6 +68,7 @@ __all__ = [
     "separated",
     "simulate",
     "solve",
+    "weaken",
     "why",
 ]
 
@@ -101,6 +104,8 @@ _HOMES = {
     "Recheck": "causalsat.certificates.certifying",
     "ScreenComparison": "causalsat.measurement.comparing",
     "Samples": "causalsat.data.simulation",
+    "Weakening": "causalsat.prover.weakening",
+    "Weakenings": "causalsat.prover.weakening",
     "Why": "causalsat.linear.solving",
 }
 

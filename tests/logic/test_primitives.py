@@ -71,9 +71,9 @@ class Sampler:
         self.conditions.append(is_one)
         return graph
 
-    def model(self):
+    def model(self, screen=None):
         graph = self.graph("dag", certain(range(min(self.size, 3))))
-        screen = Screen(self.rng.choice(KINDS), self.rng.choice([1, 2]), self.rng.random() < 0.5)
+        screen = screen or Screen(self.rng.choice(KINDS), self.rng.choice([1, 2]), self.rng.random() < 0.5)
         rows = any_rows(graph, self.circuit.input, len(graph.nodes), 3)
         model = ModelCircuit(graph, self.observed, rows, None, 2, screen)
         self.conditions.append(model.well_formed())
@@ -247,7 +247,7 @@ def up_to_names(model):
 def test_rivals_with_the_same_evidence(rivals):
     """Those that `solve` lists are all among the circuit's. `determined` and large rivals are tested with `prove`."""
     sampler, checks = Sampler(rivals.name, 2), Checks(2, 2, Budget())
-    expression, model = rivals(Variable("m", sorts.MODEL)), sampler.model()
+    expression, model = rivals(Variable("m", sorts.MODEL)), sampler.model(Screen())
     for truth in sampler.truths(6):
         own = model.concrete(truth)
         made = sampler.direct(rivals.encode(sampler.circuit, model), expression.sort, truth)

@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from causalsat_encodings.boolean.bitsets import bitset_of, members
-from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, Supply, memoized
+from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, Supply, constant, memoized
 from causalsat_encodings.boolean.relations import EMPTY, Pair, Table, ascending, certain, equal, table
 from causalsat_encodings.graphs.domains import Dags, same_parents, some_prefix
 from causalsat_encodings.graphs.interventions import NO_INTERVENTION, SINGLE_HARD, Intervention, Screen
@@ -36,22 +36,18 @@ class ModelWorld(NamedTuple):
 
     base: Model
     targets: frozenset[int]
-    hard: bool = True
-    shows_shifts: bool = False
-
-    @property
-    def cut(self) -> frozenset[int]:
-        return self.targets if self.hard else frozenset()
+    cut: frozenset[int]
+    shows_shifts: bool
 
 
 class EnvironmentCircuit(WorldCircuit):
-    """A model under an intervention."""
+    """A model under an intervention. The targets that are `cut` off lose their parents."""
 
     base: ModelCircuit
 
-    def __init__(self, model: ModelCircuit, targets: Table[int], hard: bool, shows_shifts: bool) -> None:
+    def __init__(self, model: ModelCircuit, targets: Table[int], cut: Table[int], shows_shifts: bool) -> None:
         super().__init__(model, targets)
-        self.hard, self.shows_shifts, self.cut = hard, shows_shifts, targets if hard else EMPTY
+        self.cut, self.shows_shifts = cut, shows_shifts
         self._cut: Cut = frozenset(self.cut.items())
         self.dependent = partial(model.dependent_under, self._cut)
 
@@ -89,11 +85,12 @@ class EnvironmentCircuit(WorldCircuit):
         return table((~x, there) for x, there in variables.items())
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> EnvironmentCircuit:
-        model, targets = self.base.substituted(circuit, value), self.targets.substituted(circuit, value)
-        return EnvironmentCircuit(model, targets, self.hard, self.shows_shifts)
+        targets, cut = (latents.substituted(circuit, value) for latents in (self.targets, self.cut))
+        return EnvironmentCircuit(self.base.substituted(circuit, value), targets, cut, self.shows_shifts)
 
     def concrete(self, truth: Callable[[int], bool]) -> ModelWorld:  # type: ignore[override]
-        return ModelWorld(self.base.concrete(truth), self.targets.concrete(truth), self.hard, self.shows_shifts)
+        targets, cut = (latents.concrete(truth) for latents in (self.targets, self.cut))
+        return ModelWorld(self.base.concrete(truth), targets, cut, self.shows_shifts)
 
 
 class ModelCircuit:
@@ -119,6 +116,15 @@ class ModelCircuit:
         self.rival_bound, self.screen = rival_bound, screen
         self.worlds = all_regimes(graph, screen) if worlds is None else worlds
 
+    @staticmethod
+    def of(circuit: Circuit, model: Model, rival_bound: int) -> ModelCircuit:
+        """One model, whose literals are all constants."""
+        graph = GraphCircuit(circuit, certain(sorted(model.graph.nodes)), certain(sorted(model.graph.edges)))
+        observed = range(max(model.observed, default=-1) + 1)
+        rows = [[constant((h, x) in model.measures) for x in observed] for h in range(max(graph.nodes) + 1)]
+        exists = [constant(x in model.observed) for x in observed]
+        return ModelCircuit(graph, exists, rows, None, rival_bound, model.screen)
+
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> ModelCircuit:
         rows = [list(map(value, row)) for row in self.rows]
         worlds = table((regime, value(made)) for regime, made in self.worlds.items())
@@ -134,8 +140,8 @@ class ModelCircuit:
 
     @memoized
     def under(self, regime: Regime) -> EnvironmentCircuit:
-        (targets, hard), shifts = regime
-        return EnvironmentCircuit(self, certain(members(targets)), hard, shifts)
+        made, shifts = regime
+        return EnvironmentCircuit(self, certain(members(made.targets)), certain(members(made.cut)), shifts)
 
     def dependent(self, regime: Regime, x: int, y: int) -> int:
         return self.under(regime).dependent(x, y)
@@ -203,6 +209,18 @@ class ModelCircuit:
             return TRUE
         both, informed = self.circuit.both, self._informed(cut, y)
         return self.circuit.any([both(edge, informed[h]) for h, edge in self.causes(x).items()])
+
+    @cached_property
+    def transitive_closure(self) -> ModelCircuit:
+        """The model with an edge for each directed path."""
+        circuit, graph = self.circuit, self.graph
+        edges = table(((g, h), path) for h in graph.nodes for g, path in graph.ancestors[h].items() if g != h)
+        rows = [
+            [self.shifted(Regime(Intervention(1 << h)), x) for x in range(len(self.exists))]
+            for h in range(len(self.rows))
+        ]
+        closed = GraphCircuit(circuit, graph.nodes, edges)
+        return ModelCircuit(closed, self.exists, rows, self.worlds, self.rival_bound, self.screen)
 
     def well_formed(self) -> int:
         """Every latent has a child, and every observed variable has a parent."""

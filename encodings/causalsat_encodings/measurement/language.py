@@ -53,6 +53,18 @@ class Environment(SymbolicWorld, sorts=[primitives.ENVIRONMENT]):
         """The evidence says which variables shifted."""
         return Formula(primitives.ShowsShifts(self.expression))
 
+    def _under(self, targets: SetLike | None) -> SymbolicWorld:
+        """The further targets are cut off. The world's own stay as hard or as soft as they were."""
+        if targets is None:
+            return self
+        return Environment(
+            primitives.IntervenedOn(self.graph.expression, set_in(self.targets | targets), set_in(self.cut | targets))
+        )
+
+    def __eq__(self, other: object) -> Formula:  # type: ignore[override]
+        same_targets = super().__eq__(other)
+        return same_targets & self.cut.equals(other.cut) if isinstance(other, Environment) else same_targets
+
     def dependent(self, x: Term, y: Term) -> Formula:
         """The observed variables are d-connected given nothing: they are joined in the dependency graph, or equal."""
         return Formula(primitives.Dependent(self.expression, expression_of(x), expression_of(y)))
@@ -93,7 +105,7 @@ class SymbolicModel(SymbolicGraph, sorts=[MODEL]):
 
     @property
     def worlds(self) -> Domain[Environment]:
-        """The model under no intervention, and under an intervention on each latent."""
+        """The model under no intervention, and under each of its screen: by default, a hard one on each latent."""
         return Domain(primitives.Environments(self.expression))
 
     @property
@@ -106,7 +118,7 @@ class SymbolicModel(SymbolicGraph, sorts=[MODEL]):
         return cast(Environment, super().observational)
 
     def do(self, targets: SetLike | None) -> Environment:
-        """Under a set of targets, only the words about the latent graph apply."""
+        """The model under a hard intervention, whether or not its screen has that."""
         return cast(Environment, super().do(targets))
 
     def _under(self, targets: SetLike | None) -> SymbolicWorld:
@@ -114,7 +126,17 @@ class SymbolicModel(SymbolicGraph, sorts=[MODEL]):
             return Environment(primitives.Unintervened(self.expression))
         if isinstance(targets, Node):
             return Environment(primitives.Intervened(self.expression, targets.expression))
-        return super()._under(targets)
+        return Environment(primitives.IntervenedOn(self.expression, set_in(targets), set_in(targets)))
+
+    @built_in
+    def shift(self, targets: SetLike) -> Environment:
+        """The model under a soft intervention, whether or not its screen has that."""
+        return Environment(primitives.IntervenedOn(self.expression, set_in(targets), set_in(None)))
+
+    @property
+    def transitive_closure(self) -> SymbolicModel:
+        """The model with an edge for each directed path, to a latent or to an observed variable."""
+        return SymbolicModel(primitives.TransitiveClosure(self.expression))
 
     def _children(self, nodes: SetLike) -> Domain[Term]:
         """The observed ones."""

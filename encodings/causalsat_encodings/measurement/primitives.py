@@ -9,7 +9,7 @@ from typing import ClassVar
 from causalsat_encodings.boolean.bitsets import members
 from causalsat_encodings.boolean.circuit import Circuit, Supply, constant
 from causalsat_encodings.boolean.relations import Pair, Table, certain, table
-from causalsat_encodings.graphs.interventions import SOFT, Intervention
+from causalsat_encodings.graphs.interventions import SINGLE_HARD, SOFT, Intervention
 from causalsat_encodings.graphs.records import Graph, GraphCircuit
 from causalsat_encodings.graphs.separation import DSeparated
 from causalsat_encodings.logic.evaluation import Evaluation
@@ -108,7 +108,7 @@ class Unintervened(Blind):
 
     @staticmethod
     def meaning(model: Model) -> ModelWorld:
-        return ModelWorld(model, frozenset(), True, model.screen.shifts)
+        return ModelWorld(model, frozenset(), frozenset(), model.screen.shifts)
 
 
 class Intervened(Blind):
@@ -120,7 +120,22 @@ class Intervened(Blind):
 
     @staticmethod
     def meaning(model: Model, h: int) -> ModelWorld:
-        return ModelWorld(model, frozenset([h]), True, model.screen.shifts)
+        return ModelWorld(model, frozenset([h]), frozenset([h]), model.screen.shifts)
+
+
+class IntervenedOn(Blind):
+    """The model under an intervention with some targets, which cuts off the second set of latents."""
+
+    name, takes, gives = "intervened on", (MODEL, NODES, NODES), ENVIRONMENT
+    template = "{0}.shift({1}).do({2})"
+
+    @staticmethod
+    def encode(circuit: Circuit, model: ModelCircuit, targets: Table[int], cut: Table[int]) -> EnvironmentCircuit:
+        return EnvironmentCircuit(model, targets, cut, model.screen.shifts)
+
+    @staticmethod
+    def meaning(model: Model, targets: Nodes, cut: Nodes) -> ModelWorld:
+        return ModelWorld(model, targets, cut, model.screen.shifts)
 
 
 class Environments(Blind):
@@ -133,10 +148,26 @@ class Environments(Blind):
     @staticmethod
     def meaning(model: Model) -> Sequence[ModelWorld]:
         latents, screen = sorted(model.graph.nodes), model.screen
-        return [
-            ModelWorld(model, frozenset(latents[k] for k in members(targets)), hard, screen.shifts)
-            for targets, hard in screen.interventions(len(latents))
-        ]
+
+        def among(places: int) -> Nodes:
+            return frozenset(latents[k] for k in members(places))
+
+        every = screen.interventions(len(latents))
+        return [ModelWorld(model, among(made.targets), among(made.cut), screen.shifts) for made in every]
+
+
+class IsClassic(Blind):
+    """The screen is that of Jiang and Aragam: hard interventions on single latents, with no shifts seen."""
+
+    name, takes, template, is_cheap = "is classic", (MODEL,), "the screen of {0} is the paper's", True
+
+    @staticmethod
+    def encode(circuit: Circuit, model: ModelCircuit) -> int:
+        return constant(model.screen == SINGLE_HARD)
+
+    @staticmethod
+    def meaning(model: Model) -> bool:
+        return model.screen == SINGLE_HARD
 
 
 class CutsEachLatent(Blind):
@@ -194,6 +225,20 @@ class Shifted(Blind):
     @staticmethod
     def meaning(world: ModelWorld) -> Nodes:
         return Children.meaning(world.base, Moved.meaning(world))
+
+
+class TransitiveClosure(Blind):
+    name, takes, gives, template = "transitive closure", (MODEL,), MODEL, "{0}.transitive_closure"
+
+    @staticmethod
+    def encode(circuit: Circuit, model: ModelCircuit) -> ModelCircuit:
+        return model.transitive_closure
+
+    @staticmethod
+    def meaning(model: Model) -> Model:
+        paths = Closure.meaning(model.graph.edges)
+        inherited = {(g, x) for g, h in paths for parent, x in model.measures if parent == h}
+        return model._replace(graph=Graph(model.graph.nodes, paths), measures=model.measures | inherited)
 
 
 class LatentGraph(Blind):
@@ -314,13 +359,13 @@ class Rivals(Blind):
     """Models on the same observed variables, up to the names of their latents.
 
     Directly, only those with the same evidence are listed, which is all that a formula asks of them. That takes
-    `solve`, so the meaning comes with the evaluation's checks.
+    a search, so the meaning comes with the evaluation's checks.
     """
 
     takes, gives = (MODEL,), set_of(MODEL)
 
     @staticmethod
-    def meaning(model: Model) -> Iterator[Model]:
+    def meaning(model: Model, *_: object) -> Iterator[Model]:
         raise ClaimError("rivals cannot be listed here")
 
 
@@ -335,6 +380,14 @@ class BoundedRivals(Rivals):
         return Guess(lambda supply: model.any_rival(supply, model.rival_bound))
 
 
+def _keeping_twins(model: ModelCircuit, latents: int) -> Guess:
+    def make(supply: Supply) -> tuple[ModelCircuit, int]:
+        rival, is_model = model.any_rival(supply, latents)
+        return rival, model.circuit.all([is_model, *map(model.keeps_twins, rival.rows)])
+
+    return Guess(make)
+
+
 class SmallRivals(Rivals):
     """Those with no more latents, which treat the model's twins alike."""
 
@@ -342,11 +395,17 @@ class SmallRivals(Rivals):
 
     @staticmethod
     def encode(circuit: Circuit, model: ModelCircuit) -> Guess:
-        def make(supply: Supply) -> tuple[ModelCircuit, int]:
-            rival, is_model = model.any_rival(supply, len(model.rows))
-            return rival, circuit.all([is_model, *map(model.keeps_twins, rival.rows)])
+        return _keeping_twins(model, len(model.rows))
 
-        return Guess(make)
+
+class TwinKeepingRivals(Rivals):
+    """Those with as many latents as the scope allows, which treat the model's twins alike."""
+
+    name, template = "twin-keeping rivals", "the rivals of {0} that keep its twins"
+
+    @staticmethod
+    def encode(circuit: Circuit, model: ModelCircuit) -> Guess:
+        return _keeping_twins(model, model.rival_bound)
 
 
 class LargeRivals(Rivals):
@@ -356,4 +415,6 @@ class LargeRivals(Rivals):
 
     @staticmethod
     def encode(circuit: Circuit, model: ModelCircuit) -> Guess:
+        if model.screen != SINGLE_HARD:
+            raise ClaimError("under this screen, rivals with any number of latents cannot be listed")
         return Unbounded()

@@ -1,14 +1,17 @@
 """Definitions about two measurement models, and identifiability."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from typing import cast
 
 from causalsat_encodings.dag.definitions import rerooted
+from causalsat_encodings.graphs.interventions import SINGLE_HARD, SOFT, Screen
 from causalsat_encodings.logic.binders import Binder
 from causalsat_encodings.logic.connectives import And, Implies, Not
 from causalsat_encodings.logic.definitions import Call, Definition, calls
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.expressions import Expression, Variable
-from causalsat_encodings.logic.grounding import Bindings, Ground, Grounder
+from causalsat_encodings.logic.grounding import Bindings, Ground, Grounder, Value
 from causalsat_encodings.logic.naming import built_in
 from causalsat_encodings.logic.printing import Level, Names, Text, naming
 from causalsat_encodings.logic.quantifiers import Exists
@@ -16,7 +19,14 @@ from causalsat_encodings.logic.sorts import ClaimError
 from causalsat_encodings.logic.terms import ALWAYS, Formula, exists, expression_of, for_all
 from causalsat_encodings.measurement.definitions import has_imaginary_subset
 from causalsat_encodings.measurement.language import Environment, SymbolicModel
-from causalsat_encodings.measurement.primitives import BoundedRivals, LargeRivals, Rivals, SmallRivals
+from causalsat_encodings.measurement.primitives import (
+    BoundedRivals,
+    IsClassic,
+    LargeRivals,
+    Rivals,
+    SmallRivals,
+    TwinKeepingRivals,
+)
 
 Hypothesis = Callable[[SymbolicModel], Formula]
 Likeness = Callable[[SymbolicModel, SymbolicModel], Formula]
@@ -26,11 +36,15 @@ def same_graph(one: Environment, other: Environment) -> Formula:
     return for_all(one.graph.observed, lambda x, y: one.dependent(x, y).iff(other.dependent(x, y)))
 
 
+def look_alike(one: Environment, other: Environment) -> Formula:
+    return one.shows_shifts.implies(one.shifted.equals(other.shifted)) & same_graph(one, other)
+
+
 @built_in
 def same_evidence(a: SymbolicModel, b: SymbolicModel) -> Formula:
-    """The same set of dependency graphs."""
-    return for_all(a.worlds, lambda v: exists(b.worlds, lambda w: same_graph(v, w))) & for_all(
-        b.worlds, lambda w: exists(a.worlds, lambda v: same_graph(v, w))
+    """The same set of dependency graphs, each with its shifted variables if the screen shows them."""
+    return for_all(a.worlds, lambda v: exists(b.worlds, lambda w: look_alike(v, w))) & for_all(
+        b.worlds, lambda w: exists(a.worlds, lambda v: look_alike(v, w))
     )
 
 
@@ -44,6 +58,26 @@ def same_children(a: SymbolicModel, b: SymbolicModel) -> Formula:
 def same_class(a: SymbolicModel, b: SymbolicModel) -> Formula:
     """The same bipartite graph and isolated-equivalent latent graphs, up to the names of the latents."""
     return exists(a.renamings(b), lambda renamed: rerooted(a, renamed))
+
+
+@built_in
+def same_model(a: SymbolicModel, b: SymbolicModel) -> Formula:
+    """The same edges, up to the names of the latents."""
+    return exists(a.renamings(b), lambda renamed: renamed.edges.equals(a.edges))
+
+
+@built_in
+def same_closure(a: SymbolicModel, b: SymbolicModel) -> Formula:
+    """The same directed paths, to latents and to observed variables, up to the names of the latents."""
+    return same_model(a.transitive_closure, b.transitive_closure)
+
+
+LIKENESSES: dict[str, Likeness] = {
+    "identifiable": same_class,
+    "model_identifiable": same_model,
+    "closure_identifiable": same_closure,
+    "children_identifiable": same_children,
+}
 
 
 def _as_parameters(call: Call, model: Expression) -> list[Variable]:
@@ -62,15 +96,27 @@ def _includes(hypothesis: Expression, name: str, model: Expression) -> bool:
     )
 
 
+class _SomeRival(Exists):
+    """Its direct search is told the conjuncts that are about the two models alone, and so has fewer rivals to try."""
+
+    def members(self, evaluation: Evaluation, bindings: Bindings) -> Iterable[Value]:
+        (model,), listing = self.domain.parts, evaluation.checks.get(self.domain.name, Rivals.meaning)
+        pair = [model if isinstance(model, Variable) else Variable("m", model.sort), *self.bound]
+        wanted = And.of(part for part in And.operands(self.body) if set(part.free) <= set(pair))
+        return cast(Iterable[Value], listing(model.evaluate(evaluation, bindings), Definition("", pair, wanted)))
+
+
 class Determined(Binder):
     """Of every rival with a model's evidence: a hypothesis implies a likeness.
 
     If the hypothesis does not include `maximal`, those are the *bounded* rivals, with as many latents as the scope
-    allows. If it does, they have any number. A maximal rival treats m's twins alike, as the evidence does. The *small*
-    ones have no more latents than m, and are searched by the solver. The *large* ones are listed for one m at a time,
-    but there are none in two common cases. No two of a rival's latents lie in one non-replaceable subset, and without
-    an imaginary subset m has at least as many latents as there are of those. And pure children of different latents are
-    independent in some world, so they share no parent in m.
+    allows. A maximal rival treats m's twins alike, as the graphs and the shifts do.
+
+    Under the paper's screen, maximal rivals have any number of latents. The *small* ones have no more than m, and are
+    searched by the solver. The *large* ones are listed for one m at a time, but there are none in two common cases. No
+    two of a rival's latents lie in one non-replaceable subset, and without an imaginary subset m has at least as many
+    latents as there are of those. And pure children of different latents are independent in some world, so they share
+    no parent in m. Under any other screen the scope bounds all rivals, and `covers_any_size` says if that loses none.
     """
 
     name, signs = "determined", (0, 0)
@@ -83,15 +129,36 @@ class Determined(Binder):
         differs = And.of([self.hypothesis, same_evidence(m, SymbolicModel(rival)).expression, Not.of(self.likeness)])
 
         def some(rivals: type[Rivals]) -> Formula:
-            return Formula(Exists(bound, rivals(self.model), differs))
+            return Formula(_SomeRival(bound, rivals(self.model), differs))
 
-        if not _includes(self.hypothesis, "maximal", rival):
-            self.search = (~some(BoundedRivals)).expression
-        elif _includes(self.hypothesis, "pure_children", rival):
-            self.search = (~some(SmallRivals)).expression
-        else:
-            self.search = (~some(SmallRivals) & ~(has_imaginary_subset(m) & some(LargeRivals))).expression
+        search = ~some(BoundedRivals)
+        if _includes(self.hypothesis, "maximal", rival):
+            search, is_classic = ~some(SmallRivals), Formula(IsClassic(self.model))
+            if not _includes(self.hypothesis, "pure_children", rival):
+                search &= ~(has_imaginary_subset(m) & some(LargeRivals))
+            search = is_classic.implies(search) & (is_classic | ~some(TwinKeepingRivals))
+        self.search = search.expression
         super().__init__(bound, domain, body)
+
+    def covers_any_size(self, screen: Screen) -> bool:
+        """Whether no rival is left out for having too many latents.
+
+        Outside the paper's screen, that takes a hypothesis under which no rival has more latents than the model. Each
+        case is proved in docs/screens-theory.md.
+        """
+
+        def asks(*names: str) -> bool:
+            return any(_includes(self.hypothesis, name, self.bound[0]) for name in names)
+
+        if screen == SINGLE_HARD:
+            return asks("maximal")
+        if asks("pure_children"):
+            return screen.shifts or screen.kind != SOFT
+        if not screen.shifts or screen.max_targets > 1:
+            return False
+        if screen.kind == SOFT:
+            return asks("maximal") and asks("distinct_children", "subset_condition")
+        return asks("maximal", "visible_separations")
 
     @property
     def inner(self) -> Sequence[Expression]:
@@ -123,13 +190,20 @@ def identifiable(m: SymbolicModel, among: Hypothesis = lambda _: ALWAYS) -> Form
     return determined(m, among, up_to=same_class)
 
 
+def _of_any_model(shape: Hashable) -> Hashable:
+    """An author's definition is made anew for each model, so its text takes its place in the shape."""
+    if isinstance(shape, Definition):
+        return shape.name, _of_any_model(shape.body.shape), tuple(map(shape.parameters.index, shape.body.free))
+    return tuple(map(_of_any_model, shape)) if isinstance(shape, tuple) else shape
+
+
 def not_asked_of_rivals(formula: Expression, assumption: Expression, model: Expression) -> Expression:
     """The formula with this assumption on a model left out of each hypothesis that `determined` puts on its rivals."""
     if model not in formula.free:
         return formula
     if isinstance(formula, Determined) and formula.model is model:
-        asked = And.operands(formula.hypothesis)
-        kept = And.of(part for part in asked if (part.free, part.shape) != (formula.bound, assumption.shape))
+        asked, dropped = And.operands(formula.hypothesis), (formula.bound, _of_any_model(assumption.shape))
+        kept = And.of(part for part in asked if (part.free, _of_any_model(part.shape)) != dropped)
         return formula.with_parts([formula.domain, Implies(kept, formula.likeness)])
     if isinstance(formula, Call) and (parameters := _as_parameters(formula, model)):
         old, body = formula.definition, formula.definition.body
@@ -138,3 +212,16 @@ def not_asked_of_rivals(formula: Expression, assumption: Expression, model: Expr
         return formula if body is old.body else Call(Definition(old.name, old.parameters, body), *formula.parts)
     parts = tuple(not_asked_of_rivals(part, assumption, model) for part in formula.parts)
     return formula if parts == formula.parts else formula.with_parts(parts)
+
+
+def only_denies_rivals(formula: Expression) -> bool:
+    """Whether the formula can only get truer as more is asked of the rivals in each of its `determined`."""
+
+    @cache
+    def denies(part: Expression, sign: int) -> bool:
+        signs = [*(part.signs or [0] * len(part.parts)), *[1] * isinstance(part, Call)]
+        inner = part.inner if isinstance(part, Call) else part.parts
+        is_allowed = sign > 0 or not isinstance(part, Determined)
+        return is_allowed and all(denies(own, sign * factor) for own, factor in zip(inner, signs))
+
+    return denies(formula, 1)

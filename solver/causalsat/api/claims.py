@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from causalsat.prover.claim import Claim
     from causalsat.prover.finding import Finding, Findings
     from causalsat.prover.proving import Proof, Proofs
+    from causalsat.prover.weakening import Weakening, Weakenings
 
 Bounds = tuple[int | None, int | None, int | None]
+ScreenSettings = tuple[str | None, int | None, bool | None]
 
 
 def certified[Certifiable: Proof | MeasurementAnswer | LinearAnswer | Why](
@@ -69,11 +71,11 @@ def _save(proof: Proof, location: Location) -> None:
         write_whole(place, "---\n" * (k > 0 and place == "-") + text + "\n")
 
 
-def _in_scope(claims: Iterable[Claim], bounds: Bounds) -> list[Claim]:
-    """With these bounds in place of their own. Raises InputError, before any work is done, if one lacks a bound."""
+def _in_scope(claims: Iterable[Claim], bounds: Bounds, screen: ScreenSettings = (None, None, None)) -> list[Claim]:
+    """With these settings in place of their own. Raises InputError, before any work is done, if one lacks a bound."""
     from causalsat.prover.scopes import require_bounded
 
-    listed = [replace(claim, scope=claim.scope.updated(*bounds)) for claim in claims]
+    listed = [replace(claim, scope=claim.scope.updated(*bounds, *screen)) for claim in claims]
     for claim in listed:
         require_bounded(claim)
     return listed
@@ -99,6 +101,11 @@ def _texts(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+def _require_one_source(claims: object, assumed: list[str], show: str | None) -> None:
+    if (claims is None) == (show is None) or (assumed and show is None):
+        raise InputError("give either a file of claims, or --show with any number of --assume")
+
+
 @verb
 def prove(
     claims: Claim | Iterable[Claim] | Location | None = None,
@@ -109,6 +116,9 @@ def prove(
     latents: int | None = None,
     observed: int | None = None,
     targets: int | None = None,
+    interventions: str | None = None,
+    max_targets: int | None = None,
+    shifts: bool | None = None,
     limit: Limit = 1,
     unneeded: bool = False,
     save: Location | None = None,
@@ -122,8 +132,9 @@ def prove(
     """Whether a claim holds in a scope, or else a smallest counterexample.
 
     Give a claim, several, a Python file of them, or the names of properties to `assume` and to `show`. `nodes` or
-    `latents`, `observed` and `targets` override the claims' own scopes. A counterexample is written to `save`, and a
-    proof to `certificate`; with several claims, each claim's name is added to the file's.
+    `latents`, `observed` and `targets` override the claims' own scopes, and `interventions`, `max_targets` and `shifts`
+    their screens. A counterexample is written to `save`, and a proof to `certificate`; with several claims, each
+    claim's name is added to the file's.
 
     Hard sizes are split among so many local `jobs`, or the workers of a Dask `scheduler`, and kept in a `checkpoint`.
     """
@@ -131,10 +142,10 @@ def prove(
     from causalsat.prover.claim import Claim, one_line_claim
 
     budget, assumed = Budget(timeout, progress), _texts(assume)
-    if (claims is None) == (show is None) or (assumed and show is None):
-        raise InputError("give either a file of claims, or --show with any number of --assume")
+    _require_one_source(claims, assumed, show)
     source = one_line_claim(assumed, show) if claims is None else claims
-    listed = _in_scope(_listed(source), (latents if nodes is None else nodes, observed, targets))
+    bounds = latents if nodes is None else nodes, observed, targets
+    listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
 
     def named_after(claim: Claim, location: Location | None) -> Location | None:
         return _suffixed(location, claim.name) if location is not None and len(listed) > 1 else location
@@ -163,6 +174,9 @@ def find(
     latents: int | None = None,
     observed: int | None = None,
     targets: int | None = None,
+    interventions: str | None = None,
+    max_targets: int | None = None,
+    shifts: bool | None = None,
     limit: Limit | None = None,
     count: bool = False,
     labelled: bool = False,
@@ -181,11 +195,46 @@ def find(
     if (claims is None) != bool(assumed):
         raise InputError("give either a file of formulas, or any number of --assume")
     source = one_line_claim(assumed, None) if claims is None else claims
-    listed = _in_scope(_listed(source), (latents if nodes is None else nodes, observed, targets))
+    bounds = latents if nodes is None else nodes, observed, targets
+    listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
     if (most := as_limit((0 if count else 10) if limit is None else limit)) == 0 and not count:
         raise InputError("there is nothing to do: list some models, or count them")
     found = tuple(finding.find(claim, budget, limit=most, count=count, labelled=labelled) for claim in listed)
     return found[0] if isinstance(source, Claim) else finding.Findings(found)
+
+
+@verb
+def weaken(
+    claims: Claim | Iterable[Claim] | Location | None = None,
+    *,
+    assume: Iterable[str] = (),
+    show: str | None = None,
+    nodes: int | None = None,
+    latents: int | None = None,
+    observed: int | None = None,
+    targets: int | None = None,
+    interventions: str | None = None,
+    max_targets: int | None = None,
+    shifts: bool | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Weakening | Weakenings:
+    """All minimal sets of a claim's assumptions that give its conclusion, with a counterexample for each one dropped.
+
+    It takes claims and scopes as `prove` does. With a property to `show` and none to `assume`, it tries all named ones.
+    """
+    from causalsat.prover import weakening
+    from causalsat.prover.claim import Claim, named_assumptions, one_line_claim
+
+    budget, assumed = Budget(timeout, progress), _texts(assume)
+    _require_one_source(claims, assumed, show)
+    source = one_line_claim(assumed or named_assumptions(str(show)), show) if claims is None else claims
+    bounds = latents if nodes is None else nodes, observed, targets
+    listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
+    for claim in listed:
+        weakening.require_weakenable(claim)
+    found = tuple(weakening.weaken(claim, budget) for claim in listed)
+    return found[0] if isinstance(source, Claim) else weakening.Weakenings(found)
 
 
 @verb

@@ -87,7 +87,15 @@ from causalsat_encodings.measurement.definitions import (
     visible_separations,
 )
 from causalsat_encodings.measurement.language import SymbolicModel
-from causalsat_encodings.measurement.rivals import determined, identifiable, same_children, same_class, same_evidence
+from causalsat_encodings.measurement.rivals import (
+    determined,
+    identifiable,
+    same_children,
+    same_class,
+    same_closure,
+    same_evidence,
+    same_model,
+)
 from causalsat_encodings.mixed.adjustment import (
     adjustment_criterion,
     back_door_criterion,
@@ -203,7 +211,9 @@ __all__ = [
     "relation",
     "same_children",
     "same_class",
+    "same_closure",
     "same_evidence",
+    "same_model",
     "same_pattern",
     "same_separations",
     "same_skeleton",

@@ -78,7 +78,9 @@ def _call(command: str, given: Given, progress: Progress | None) -> Any:
     sources = [given.pop(key) for key in ("source", "second") if key in given]
     sources = [source[0] if isinstance(source, list) and len(source) == 1 else source for source in sources]
     given |= {
-        key: dict(given[key]) for key in ("assume", "intervened") if key in given and command not in ("prove", "find")
+        key: dict(given[key])
+        for key in ("assume", "intervened")
+        if key in given and command not in ("prove", "find", "weaken")
     }
     takes = signature(function).parameters
     if "data" in given:

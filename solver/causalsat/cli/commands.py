@@ -160,6 +160,7 @@ def prove(arguments: ArgumentParser) -> None:
     arguments.add_argument("--assume", action="append", metavar="NAME", help='a property, or "not NAME"')
     arguments.add_argument("--show", metavar="NAME", help='the conclusion: a property, or "not NAME"')
     options.scope(arguments)
+    options.claim_screen(arguments)
     options.listing(arguments, "counterexamples to list (default 1)")
     arguments.add_argument("--unneeded", action="store_true", help="find assumptions that the claim can do without")
     path(arguments, "--save", metavar="PATH", help="save the counterexample as a model document")
@@ -174,10 +175,21 @@ def find(arguments: ArgumentParser) -> None:
     path(arguments, "claims", nargs="?", help="a Python file of formulas marked @claim, which is run")
     arguments.add_argument("--assume", action="append", metavar="NAME", help='a property, or "not NAME"')
     options.scope(arguments)
+    options.claim_screen(arguments)
     options.listing(arguments, "models to list (default 10, or none with --count)")
     arguments.add_argument("--count", action="store_true", help="count them at each size, up to isomorphism")
     arguments.add_argument("--labelled", action="store_true", help="count them with their names")
     options.pictures(arguments)
+
+
+@command(causalsat.weaken, "--show model_identifiable --shifts --latents 3 --observed 5")
+def weaken(arguments: ArgumentParser) -> None:
+    """Which minimal sets of these assumptions give this conclusion, and why is each one needed?"""
+    path(arguments, "claims", nargs="?", help="a Python file of claims, which is run")
+    arguments.add_argument("--assume", action="append", metavar="NAME", help='a property, or "not NAME" (default: all)')
+    arguments.add_argument("--show", metavar="NAME", help='the conclusion: a property, or "not NAME"')
+    options.scope(arguments)
+    options.claim_screen(arguments)
 
 
 @command(causalsat.audit, "ja/lemma-E.5")

@@ -1,6 +1,6 @@
 """Options that several commands share. Each one's `dest` is the name of a parameter in the Python API."""
 
-from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
 from typing import Any
 
 from causalsat.api.inputs import Limit
@@ -107,6 +107,13 @@ def scope(parser: ArgumentParser) -> None:
     parser.add_argument("--latents", "--nodes", type=int, metavar="N", help="the most latents, or nodes of a graph")
     parser.add_argument("--targets", type=int, metavar="N", help="the most sets in a family of targets")
     parser.add_argument("--observed", type=int, metavar="N", help="the most observed variables (default: any number)")
+
+
+def claim_screen(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the screen of a measurement model").add_argument
+    add("--interventions", choices=["hard", "soft", "either"], help="their kind (default hard)")
+    add("--max-targets", type=int, metavar="N", help="each set of up to N latents is intervened on (default 1)")
+    add("--shifts", action=BooleanOptionalAction, help="it is seen which variables shift (default no)")
 
 
 def pictures(parser: ArgumentParser) -> None:

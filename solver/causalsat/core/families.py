@@ -106,6 +106,7 @@ _SHARED = [
         reports={
             **dict.fromkeys(["Proof", "Proofs"], "causalsat.report.claims"),
             **dict.fromkeys(["Finding", "Findings"], "causalsat.report.findings"),
+            **dict.fromkeys(["Weakening", "Weakenings"], "causalsat.report.weakenings"),
         },
         pictures="causalsat.report.pictures.counterexamples",
     ),

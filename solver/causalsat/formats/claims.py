@@ -78,4 +78,6 @@ def claim_from_data(data: Mapping[str, Value]) -> Claim:
     parameters = parameters_of(zip(map(label_in, names), kinds))
     reader, scope = Reader(data["definitions"], built_in_call), dict(zip(names, parameters))
     *assumptions, conclusion = (reader.read(stated, scope) for stated in (*data["assumptions"], data["conclusion"]))
-    return Claim(data["name"], parameters, tuple(assumptions), conclusion, Scope(**data["scope"]), data["summary"])
+    return Claim(
+        data["name"], parameters, tuple(assumptions), conclusion, Scope().updated(**data["scope"]), data["summary"]
+    )

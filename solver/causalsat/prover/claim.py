@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import Parameter, getdoc, signature
-from typing import Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, overload
 
 from causalsat.core.errors import InputError
 from causalsat.core.names import require_known
+from causalsat_encodings.graphs.interventions import KINDS as KINDS_OF_INTERVENTION
+from causalsat_encodings.graphs.interventions import SINGLE_HARD, Screen
 from causalsat_encodings.logic import sorts
 from causalsat_encodings.logic.binders import new_variable
 from causalsat_encodings.logic.connectives import And, Implies, Not, Or
@@ -20,7 +22,7 @@ from causalsat_encodings.logic.terms import Formula, all_of, formula_in, symboli
 from causalsat_encodings.measurement.definitions import PROPERTIES
 from causalsat_encodings.measurement.language import SymbolicModel
 from causalsat_encodings.measurement.primitives import BoundedRivals, LargeRivals
-from causalsat_encodings.measurement.rivals import Determined, identifiable, not_asked_of_rivals
+from causalsat_encodings.measurement.rivals import LIKENESSES, Determined, determined, not_asked_of_rivals
 
 Statement = Callable[..., Formula]
 MAX_PARAMETERS, MAX_MODELS = 32, 6
@@ -84,19 +86,50 @@ def parameters_of(declared: Iterable[tuple[str, str]]) -> tuple[Variable, ...]:
 
 @dataclass(frozen=True)
 class Scope:
-    """Upper bounds. `size` counts latents or nodes, and `targets` the sets of a family. `observed` is None for any."""
+    """Upper bounds. `size` counts latents or nodes, and `targets` the sets of a family. `observed` is None for any.
+
+    Measurement models are under the `screen`.
+    """
 
     size: int = 4
     observed: int | None = None
     targets: int = 2
+    screen: Screen = SINGLE_HARD
 
     def __post_init__(self) -> None:
-        for bound in (self.size, 1 if self.observed is None else self.observed, self.targets):
+        for bound in (self.size, 1 if self.observed is None else self.observed, self.targets, self.screen.max_targets):
             if type(bound) is not int or bound < 1:
                 raise InputError(f"a bound must be a whole number from 1, not {bound!r}")
+        if self.screen.kind not in KINDS_OF_INTERVENTION:
+            raise InputError(f"interventions must be hard, soft or either, not {self.screen.kind!r}")
+        if type(self.screen.shifts) is not bool:
+            raise InputError(f"shifts must be true or false, not {self.screen.shifts!r}")
 
-    def updated(self, size: int | None = None, observed: int | None = None, targets: int | None = None) -> Scope:
-        return Scope(*(old if new is None else new for old, new in zip(vars(self).values(), (size, observed, targets))))
+    def updated(
+        self,
+        size: int | None = None,
+        observed: int | None = None,
+        targets: int | None = None,
+        interventions: str | None = None,
+        max_targets: int | None = None,
+        shifts: bool | None = None,
+    ) -> Scope:
+        """With each setting that is given in place of its own."""
+
+        def given(**settings: Any) -> dict[str, Any]:
+            return {name: value for name, value in settings.items() if value is not None}
+
+        screen = self.screen._replace(**given(kind=interventions, max_targets=max_targets, shifts=shifts))
+        return replace(self, screen=screen, **given(size=size, observed=observed, targets=targets))
+
+    def to_data(self) -> dict[str, object]:
+        """The arguments of `updated`. The paper's screen is left out, as it was before there were others."""
+        bounds: dict[str, object] = {"size": self.size, "observed": self.observed, "targets": self.targets}
+        return bounds if self.screen == SINGLE_HARD else bounds | self.screen_settings
+
+    @property
+    def screen_settings(self) -> dict[str, object]:
+        return dict(zip(("interventions", "max_targets", "shifts"), self.screen))
 
 
 @dataclass(frozen=True)
@@ -141,13 +174,13 @@ class Claim:
     def __repr__(self) -> str:
         return f"Claim({self.to_data()})"
 
-    def to_data(self) -> dict[str, Data | dict[str, int | None]]:
+    def to_data(self) -> dict[str, Data | dict[str, object]]:
         """A departure and a source are left out: they say nothing of the formula's truth."""
         writer = Writer()
         return {
             "name": self.name,
             "summary": self.summary,
-            "scope": vars(self.scope),
+            "scope": self.scope.to_data(),
             "parameters": [[writer.write(parameter), kind_name(parameter)] for parameter in self.parameters],
             "assumptions": list(map(writer.write, self.assumptions)),
             "conclusion": writer.write(self.conclusion),
@@ -180,7 +213,11 @@ class Claim:
 
     @property
     def has_unbounded_rivals(self) -> bool:
-        return (self.uses(Determined) or self.uses(LargeRivals)) and not self.uses(BoundedRivals)
+        """It has rivals, and what it says of them it says for any number of latents."""
+        if self.scope.screen == SINGLE_HARD:
+            return (self.uses(Determined) or self.uses(LargeRivals)) and not self.uses(BoundedRivals)
+        asked = [part for part in self.negation.walk() if isinstance(part, Determined)]
+        return bool(asked) and all(part.covers_any_size(self.scope.screen) for part in asked)
 
     def never(self, *conditions: Expression) -> Claim:
         """The claim that nothing meets the conditions. Its counterexamples are what does."""
@@ -232,6 +269,9 @@ def claim(
     nodes: int | None = None,
     observed: int | None = None,
     targets: int | None = None,
+    interventions: str | None = None,
+    max_targets: int | None = None,
+    shifts: bool | None = None,
     source: str = "",
 ) -> Callable[[Statement], Claim]: ...
 def claim(
@@ -242,13 +282,18 @@ def claim(
     nodes: int | None = None,
     observed: int | None = None,
     targets: int | None = None,
+    interventions: str | None = None,
+    max_targets: int | None = None,
+    shifts: bool | None = None,
     source: str = "",
 ) -> Claim | Callable[[Statement], Claim]:
-    """Turn a function of symbolic values into a claim about all of them. The bounds are its default scope.
+    """Turn a function of symbolic values into a claim about all of them. Bounds and screen are its default scope.
 
     If it returns `premise.implies(conclusion)`, the parts of the premise are the claim's assumptions.
     """
-    scope = Scope().updated(nodes if latents is None else latents, observed, targets)
+    scope = Scope().updated(
+        nodes if latents is None else latents, observed, targets, interventions, max_targets, shifts
+    )
     if callable(first):
         return _stated(first, first.__name__, scope)
     return lambda statement: replace(_stated(statement, first or statement.__name__, scope), source=source)
@@ -261,23 +306,28 @@ def claims_in(names: Mapping[str, object]) -> list[Claim]:
 def _signed(text: str) -> tuple[str, bool]:
     words = text.lower().replace("-", "_").split()
     name = " ".join(words[1:] if words[:1] == ["not"] else words)
-    require_known("property", [name], [*PROPERTIES, "identifiable"])
+    require_known("property", [name], [*PROPERTIES, *LIKENESSES])
     return name, words[0] != "not"
 
 
+def named_assumptions(show: str) -> list[str]:
+    """Each named property but the one to show. Those that start with `has_` are faults, so they are denied."""
+    return [f"{'not ' * name.startswith('has_')}{name}" for name in PROPERTIES if name != _signed(show)[0]]
+
+
 def one_line_claim(assume: Iterable[str], show: str | None) -> Claim:
-    """Each property is NAME or "not NAME". The rivals of `identifiable` meet all the other assumptions.
+    """Each property is NAME or "not NAME". The rivals of `identifiable` and its like meet all the other assumptions.
 
     With nothing to show, its formula is that all the assumptions hold.
     """
     assumed = sorted(set(map(_signed, assume)))
 
     def meets(m: SymbolicModel, name: str, holds: bool) -> Formula:
-        formula = identifiable(m, hypothesis) if name == "identifiable" else PROPERTIES[name](m)
+        formula = determined(m, hypothesis, LIKENESSES[name]) if name in LIKENESSES else PROPERTIES[name](m)
         return formula if holds else ~formula
 
     def hypothesis(m: SymbolicModel) -> Formula:
-        return all_of(meets(m, *signed) for signed in assumed if signed[0] != "identifiable")
+        return all_of(meets(m, *signed) for signed in assumed if signed[0] not in LIKENESSES)
 
     def statement(m: SymbolicModel) -> Formula:
         premise = all_of(meets(m, *signed) for signed in assumed)

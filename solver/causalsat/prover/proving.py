@@ -21,6 +21,7 @@ from causalsat.prover.scopes import Size, sizes
 from causalsat.prover.spaces import Counterexamples, cases, choices
 from causalsat.prover.values import Checks, Structure
 from causalsat.prover.witnesses import Example, explained, models_of
+from causalsat_encodings.graphs.interventions import SINGLE_HARD
 from causalsat_encodings.logic.connectives import And
 from causalsat_encodings.logic.expressions import Expression
 from causalsat_encodings.logic.sorts import ClaimError
@@ -90,10 +91,10 @@ def real_counterexample(claim: Claim, size: Size, budget: Budget) -> Instance | 
     return reals.real_counterexample(claim, size, budget)
 
 
-def any_counterexample(claim: Claim, budget: Budget) -> Instance | None:
-    """One of the least size at which one is found. Raises UndecidedError if there may be one, though none was."""
+def any_counterexample(claim: Claim, budget: Budget, among: Iterable[Size] | None = None) -> Instance | None:
+    """One of the first size at which one is found. Raises UndecidedError if there may be one, though none was."""
     is_decided = True
-    for size in sizes(claim):
+    for size in sizes(claim) if among is None else among:
         try:
             if claim.is_real:
                 found = real_counterexample(claim, size, budget)
@@ -243,12 +244,14 @@ def holding(proof: Proof, budget: Budget) -> Iterator[Proof]:
 def _is_needed(claim: Claim, assumption: Expression, budget: Budget) -> bool | None:
     """None if that is undecided.
 
-    Rivals that need not be maximal cannot be searched in full, so there only a counterexample decides it.
+    Where the weaker claim's rivals cannot be searched in full, only a counterexample decides it.
     """
     weaker = claim.without(assumption)
     is_narrower = weaker.uses(BoundedRivals) and not claim.uses(BoundedRivals)
     if is_narrower and claim.scope.observed is None:
         weaker = replace(weaker, scope=weaker.scope.updated(observed=claim.scope.size + 2))
+    if claim.scope.screen != SINGLE_HARD:  # there bounded rivals may be all, and maximal ones may not
+        is_narrower = weaker.scope != claim.scope or claim.has_unbounded_rivals > weaker.has_unbounded_rivals
     try:
         return True if any_counterexample(weaker, budget) else None if is_narrower else False
     except UndecidedError:

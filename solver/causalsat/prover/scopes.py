@@ -10,6 +10,7 @@ from causalsat.prover.claim import Claim, kind_of
 from causalsat_encodings.boolean.circuit import MAX_GATES, TRUE, Circuit, TooLargeError
 from causalsat_encodings.boolean.relations import Table, at_most, certain, table
 from causalsat_encodings.graphs.domains import GRAPHS, MixedGraphs
+from causalsat_encodings.graphs.interventions import SINGLE_HARD
 from causalsat_encodings.graphs.records import GraphCircuit
 from causalsat_encodings.logic import sorts
 from causalsat_encodings.logic.expressions import Variable
@@ -36,7 +37,9 @@ class Size(NamedTuple):
 
 
 def require_bounded(claim: Claim) -> None:
-    """Raise InputError if the claim lacks a bound that it needs."""
+    """Raise InputError if the claim lacks a bound that it needs, or has a screen that it cannot use."""
+    if claim.scope.screen != SINGLE_HARD and not claim.of_sort(sorts.MODEL):
+        raise InputError(f"{claim.name}: only a claim about measurement models has a screen")
     if claim.scope.observed is None and (reason := why_it_sees_twins(claim.negation)):
         raise InputError(
             f"{claim.name}: this needs a bound on the observed variables, such as --observed 6, because {reason}"
@@ -65,11 +68,13 @@ def _measurement_models(claim: Claim, size: Size, circuit: Circuit, *, twins: bo
     if scope.observed is None or (parent_sets <= 5 * scope.observed and not twins):
         if parent_sets > MAX_GATES:
             raise TooLargeError(f"the formula needs more than {MAX_GATES:,} gates")
-        models, in_scope = by_parent_sets(circuit, size.nodes, scope.size)
+        models, in_scope = by_parent_sets(circuit, size.nodes, scope.size, scope.screen)
         in_scope = circuit.both(in_scope, at_most(circuit, scope.observed or parent_sets, models[0].exists))
     else:
         unnamed = not numbered_variables(claim.negation)
-        models, in_scope = by_columns(circuit, size.nodes, scope.size, scope.observed, unnamed=unnamed, twins=twins)
+        models, in_scope = by_columns(
+            circuit, size.nodes, scope.size, scope.screen, scope.observed, unnamed=unnamed, twins=twins
+        )
     return dict(zip(claim.structures, models)), in_scope
 
 

@@ -28,7 +28,9 @@ NODES_IN_A_CASE = 2
 def _compact(model: Model) -> Model:
     """With its observed variables numbered from 0."""
     place = {x: k for k, x in enumerate(sorted(model.observed))}
-    return Model(model.graph, frozenset(place.values()), frozenset((h, place[x]) for h, x in model.measures))
+    return model._replace(
+        observed=frozenset(place.values()), measures=frozenset((h, place[x]) for h, x in model.measures)
+    )
 
 
 class Counterexamples(FormulaSpace[Instance]):

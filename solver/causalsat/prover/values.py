@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from causalsat.core.names import Edge, Names
@@ -21,14 +21,22 @@ from causalsat.measurement.evidence import CliqueFamilies, observe
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import WITNESSES, Inspection
 from causalsat.measurement.solving import models
+from causalsat.measurement.worlds import worlds_of
 from causalsat.mixed.model import MixedGraph
+from causalsat.prover.rivals import rivals_of
 from causalsat_encodings.boolean.bitsets import bitset_of, first, members
+from causalsat_encodings.graphs.interventions import SINGLE_HARD
 from causalsat_encodings.graphs.records import Graph
+from causalsat_encodings.logic.definitions import Definition
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.relations import Image, Nodes, Pairs
 from causalsat_encodings.logic.sorts import DAG, Sort
 from causalsat_encodings.measurement.circuit import Model
-from causalsat_encodings.measurement.primitives import BoundedRivals, LargeRivals, SmallRivals
+from causalsat_encodings.measurement.primitives import (
+    LargeRivals,
+    Rivals,
+    SmallRivals,
+)
 from causalsat_encodings.mixed.graphs import DIRECTED, Feature, bidirected
 
 if TYPE_CHECKING:
@@ -146,33 +154,39 @@ DOCUMENTS: Mapping[str, Callable[..., Structure]] = {
 class Checks(Evaluation):
     """An evaluation in which named properties are checked by code that shares nothing with their formulas.
 
-    A model's rivals are those that `solve` finds for its evidence. Bounded ones have up to `rival_bound` latents.
+    Under the paper's screen, a model's small and large rivals are those that `solve` finds for its evidence. Other
+    rivals come from a search with up to `rival_bound` latents, and the formula that asked for one then checks it.
     """
 
     def __init__(self, nodes: int, rival_bound: int, budget: Budget) -> None:
         def holds(name: str) -> Callable[[Model], bool]:
             return lambda m: self.inspection(m).holds(name)
 
-        def graphs(m: Model) -> set[object]:
-            return set(self.inspection(m).family.graphs)
+        def inspection(m: Model) -> Inspection:
+            model = as_measurement_model(m)
+            return Inspection(model, worlds_of(model, budget.check, m.screen), budget.check)
 
-        def fitting(m: Model, assumptions: Assumptions, more_than: int = 0) -> Iterator[Model]:
-            if {h for h, _ in m.measures} == m.graph.nodes and {x for _, x in m.measures} == m.observed:
-                evidence = CliqueFamilies(observe(as_measurement_model(m)).environments, assumptions)
-                yield from (_as_value(rival) for rival in models(evidence, budget) if len(rival.latents) > more_than)
+        def evidence(m: Model) -> set[object]:
+            return {(world.graph, world.shifted) for world in self.inspection(m).worlds}
 
-        unrestricted = Assumptions({"maximal": "any", "visible_separations": "any"}, rival_bound)
+        def rivals(kind: type[Rivals], m: Model, wanted: Definition | None = None) -> Iterator[Model]:
+            if {h for h, _ in m.measures} != m.graph.nodes or {x for _, x in m.measures} != m.observed:
+                return iter(())
+            if m.screen != SINGLE_HARD or kind not in (SmallRivals, LargeRivals):
+                return rivals_of(m, kind, wanted, rival_bound, self, budget)
+            least, most = (1, len(m.graph.nodes)) if kind is SmallRivals else (len(m.graph.nodes) + 1, None)
+            seen = CliqueFamilies(observe(as_measurement_model(m)).environments, Assumptions({}, most))
+            return (_as_value(rival) for rival in models(seen, budget) if len(rival.latents) >= least)
+
         checks: dict[str, Callable[..., object]] = {
             **{name: holds(name) for name in WITNESSES},
             "isolated_equivalent": lambda g, h: (
                 g.nodes == h.nodes and isolated_equivalent(as_dag(g, DAG), as_dag(h, DAG))
             ),
             "identified": _is_identified,
-            "same_evidence": lambda a, b: graphs(a) == graphs(b),
+            "same_evidence": lambda a, b: evidence(a) == evidence(b),
             "same_class": lambda a, b: matching_latents(as_measurement_model(a), as_measurement_model(b)) is not None,
-            BoundedRivals.name: lambda m: fitting(m, unrestricted),
-            SmallRivals.name: lambda m: fitting(m, Assumptions({}, len(m.graph.nodes))),
-            LargeRivals.name: lambda m: fitting(m, Assumptions(), len(m.graph.nodes)),
+            **{kind.name: partial(rivals, kind) for kind in Rivals.__subclasses__()},
         }
         super().__init__(nodes, budget.check, checks)
-        self.inspection = lru_cache(100)(lambda m: Inspection(as_measurement_model(m), tick=budget.check))
+        self.inspection = lru_cache(100)(inspection)

@@ -23,6 +23,7 @@ from causalsat_encodings.logic.grounding import Bindings, Value
 from causalsat_encodings.logic.quantifiers import Quantifier
 from causalsat_encodings.logic.relations import Image, Nodes, Pairs
 from causalsat_encodings.logic.sorts import Sort
+from causalsat_encodings.measurement.circuit import ModelWorld
 from causalsat_encodings.measurement.rivals import Determined
 
 Plain = str | Names | tuple[Edge, ...] | tuple[Names, ...] | Mapping[str, object] | None
@@ -92,14 +93,12 @@ def _relation(label: str, pairs: Pairs, sort: Sort) -> Witness:
     return Witness(label, named, f"{label} = {braces([f'({u}, {v})' for u, v in named])}")
 
 
-def _world(label: str, world: World, sort: Sort) -> Witness:
+def _world(label: str, world: World | ModelWorld, sort: Sort) -> Witness:
+    """Its value is the name of its only target, or the names of several."""
     names = names_of(world.targets, sort)
-    return Witness(
-        label,
-        names[0] if names else None,
-        f"{label} = {f'the intervention on {names[0]}' if names else 'no intervention'}",
-        names,
-    )
+    kind = "soft " * (isinstance(world, ModelWorld) and not world.cut)
+    text = f"the {kind}intervention on {', '.join(names)}" if names else "no intervention"
+    return Witness(label, names[0] if len(names) == 1 else names or None, f"{label} = {text}", names)
 
 
 def _family(label: str, family: Graph, sort: Sort) -> Witness:

@@ -10,6 +10,7 @@ from causalsat.formats.documents import to_data
 from causalsat.prover.proving import Proof, Proofs
 from causalsat.report import linear
 from causalsat.report.examples import (
+    COMPACT_LEGEND,
     claim_json,
     claim_lines,
     compact,
@@ -21,6 +22,7 @@ from causalsat.report.examples import (
     wrapped,
 )
 from causalsat.report.prose import certificate_lines, cut_short, section, table
+from causalsat_encodings.graphs.interventions import SINGLE_HARD
 
 HEADLINES = {
     "holds": "Holds: there is no counterexample in this scope.",
@@ -83,12 +85,17 @@ def proof_json(proof: Proof) -> Json:
 
 
 def _audit_row(proof: Proof) -> tuple[str, ...]:
-    bounds = (str(bound) for key, bound in scope_json(proof.claim).items() if key != "text")
+    scope = proof.claim.scope
+    bounds = [
+        str(bound) for key, bound in scope_json(proof.claim).items() if key not in ("text", *scope.screen_settings)
+    ]
+    kind, most, shifts = scope.screen
+    screen = f"; {kind} {most}{' shifts' * shifts}" * (scope.screen != SINGLE_HARD)
     return (
         proof.claim.name,
         proof.verdict + ", by z3" * _rests_on_z3(proof) + ", in part vacuously" * bool(proof.unmet),
         proof.claim.departure.formula if proof.claim.departure else "",
-        ", ".join(bounds),
+        ", ".join(bounds) + screen,
         "   and   ".join(map(compact, proof.counterexample)),
     )
 
@@ -104,7 +111,8 @@ def _audit_lines(proofs: Proofs) -> Iterator[Block]:
     yield "Where our formula is stronger than the statement, only a model that the paper admits counts against it."
     yield "Where it is weaker, `holds` is said of the formula alone."
     yield "A scope gives the most latents, observed variables and latents of a rival; or the most nodes and targets."
-    yield "`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}. `1<>2` is confounding."
+    yield "A screen follows it, unless it is the paper's: the kind, the most targets at once, and any shifts."
+    yield COMPACT_LEGEND
     yield "`causalsat audit ID` shows one statement, with its source and its formula."
     reasons: dict[str, list[str]] = {}
     for name, reason in proofs.omitted:

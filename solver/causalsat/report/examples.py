@@ -21,32 +21,43 @@ from causalsat.prover.witnesses import Example, OpenPath
 from causalsat.report import linear, measurement
 from causalsat.report.effects import estimand_lines, explanation_lines, identification_json
 from causalsat.report.prose import arrow, section
+from causalsat_encodings.graphs.interventions import EITHER, SINGLE_HARD, Screen
 from causalsat_encodings.logic import sorts
 from causalsat_encodings.measurement.primitives import BoundedRivals, SmallRivals
 
 WIDTH = 116
+COMPACT_LEGEND = "`1>2 | 12 23` is H1 -> H2, with the children {X1, X2} and {X2, X3}. `1<>2` is confounding."
 
 
 def size_text(claim: Claim, size: int) -> str:
     return plural(size, "latent" if claim.of_sort(sorts.MODEL) else "node")
 
 
-def scope_json(claim: Claim) -> Json:
+def screen_text(screen: Screen) -> str:
+    kind = "hard and soft" if screen.kind == EITHER else screen.kind
+    targets = "each latent" if screen.max_targets == 1 else f"each set of up to {screen.max_targets} latents"
+    return f"{kind} interventions on {targets}, {'with' if screen.shifts else 'without'} shifts"
+
+
+def scope_json(claim: Claim, *, with_rivals: bool = True) -> Json:
     size, observed = claim.scope.size, claim.scope.observed
     scope: Json = {"nodes": size}
     parts = [f"at most {size_text(claim, size)}"]
     if claim.of_sort(sorts.MODEL):
         scope = {"latents": size, "observed": observed or "any"}
         parts.append(f"{'any number of' if observed is None else f'at most {observed}'} observed variables")
-    if claim.has_unbounded_rivals:
+    if with_rivals and claim.has_unbounded_rivals:
         scope["rival_latents"] = "any"
         parts.append("rivals with any number of latents")
-    elif claim.uses(BoundedRivals) or claim.uses(SmallRivals):
+    elif with_rivals and (claim.uses(BoundedRivals) or claim.uses(SmallRivals)):
         scope["rival_latents"] = size
         parts.append(f"rivals with at most {plural(size, 'latent')}")
     if claim.of_sort(sorts.FAMILY):
         scope["targets"] = claim.scope.targets
         parts.append(f"at most {plural(claim.scope.targets, 'set')} of targets")
+    if claim.scope.screen != SINGLE_HARD:
+        scope |= claim.scope.screen_settings
+        parts[-1] += f"; {screen_text(claim.scope.screen)}"
     return scope | {"text": ", ".join(parts)}
 
 
@@ -64,14 +75,14 @@ def subject_text(claim: Claim) -> str:
     return "; ".join(f"{noun} {', '.join(map(claim.text, parameters))}" for noun, parameters in kinds)
 
 
-def setting_lines(claim: Claim) -> Iterator[Block]:
+def setting_lines(claim: Claim, *, with_rivals: bool = True) -> Iterator[Block]:
     """What follows a claim's formula: its author's definitions, its source and its scope."""
     if claim.glossary.texts:
         yield Section("Where", tuple(line for text in claim.glossary.texts for line in wrapped(text)), is_scope=True)
     yield from wrapped(f"Source: {claim.source}.") if claim.source else ()
     if claim.departure:
         yield from wrapped(f"This is {claim.departure.formula} than the statement: {claim.departure.note}.")
-    yield Section(f"Scope: {scope_json(claim)['text']}.", is_scope=True)
+    yield Section(f"Scope: {scope_json(claim, with_rivals=with_rivals)['text']}.", is_scope=True)
     if claim.of_sort(sorts.MODEL):
         yield "Each latent has a child and is intervened on in turn, and each observed variable has a parent."
 

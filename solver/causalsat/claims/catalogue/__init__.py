@@ -4,7 +4,10 @@ A plain id is the statement as printed. A suffix marks a repair or another readi
 weaker than its statement is marked with a `Departure`.
 """
 
-from causalsat.claims.catalogue import effects, equivalence, falsehoods, separation, slips
+from collections.abc import Iterable
+from types import ModuleType
+
+from causalsat.claims.catalogue import effects, equivalence, falsehoods, minimal_sets, screens, separation, slips
 from causalsat.claims.catalogue.hyttinen import faithfulness, identification
 from causalsat.claims.catalogue.jiang_aragam import bipartite, dags, examples, latent_graph
 from causalsat.core.names import natural
@@ -24,12 +27,17 @@ OMITTED = {
 
 PAPERS = {"jiang-aragam": (bipartite, latent_graph, dags, examples), "hyttinen": (faithfulness, identification)}
 CLASSICS = {
-    "equivalence": equivalence,
-    "separation": separation,
-    "effects": effects,
-    "slips": slips,
-    "falsehoods": falsehoods,
+    "equivalence": (equivalence,),
+    "separation": (separation,),
+    "effects": (effects,),
+    "screens": (screens, minimal_sets),
+    "slips": (slips,),
+    "falsehoods": (falsehoods,),
 }
+
+
+def _claims_of(modules: Iterable[ModuleType]) -> list[Claim]:
+    return [claim for module in modules for claim in claims_in(vars(module))]
 
 
 def by_topic() -> dict[str, list[Claim]]:
@@ -38,11 +46,8 @@ def by_topic() -> dict[str, list[Claim]]:
     def place(claim: Claim) -> tuple[object, ...]:
         return natural(claim.name.partition("-")[2]), claim.name
 
-    papers = {
-        topic: sorted((claim for module in modules for claim in claims_in(vars(module))), key=place)
-        for topic, modules in PAPERS.items()
-    }
-    return papers | {topic: claims_in(vars(module)) for topic, module in CLASSICS.items()}
+    papers = {topic: sorted(_claims_of(modules), key=place) for topic, modules in PAPERS.items()}
+    return papers | {topic: _claims_of(modules) for topic, modules in CLASSICS.items()}
 
 
 def catalogue() -> list[Claim]:
