@@ -24,6 +24,7 @@ LEAST_SUPPORT = 1
 USUAL_SUPPORT = 1.5
 MOST_SUPPORT = 10
 PENALTY_PER_VARIABLE = Fraction(1, 2)
+GUARD_ROWS = 5000  # without a control, shifts only serve as a guard, for which so many rows do
 NO_CONTROL = (
     "variables shift between the environments; name the one without an intervention with --control to use that, "
     "as is needed if interventions were soft or missed a latent"
@@ -139,7 +140,8 @@ def weighted_families(
     require_like_controls(list(compress(tables, is_control)), testing, tick)
     stands_in = None if controls or not base.assumptions.is_classic else _most_usual(tables)
     reference = [control or k == stands_in for k, control in enumerate(is_control)]
-    shifts = Shifts.of(tables, reference, testing, tick, [own.shifted for own in base.environments])
+    compared = tables if controls else [replace(t, values=t.values[:, :: 1 + t.rows // GUARD_ROWS]) for t in tables]
+    shifts = Shifts.of(compared, reference, testing, tick, [own.shifted for own in base.environments])
     found = [
         WeightedEnvironment(tuple(sorted(_statements(tests, e, supports[e], tick))), name, is_control[e])
         for e, (name, _) in enumerate(named)
