@@ -143,6 +143,10 @@ def test_faint_dependences_between_factors_breed_no_latents():
     assert len(str(answer).splitlines()) < 30
 
 
+def test_links_are_settled_where_several_latent_graphs_fit():
+    assert settled(causalsat.solve(factors(900), limit=1, effort=0.3)) == FACTORS
+
+
 def test_the_verdict_is_unique_when_everything_is_settled():
     answer = causalsat.solve(factors(2000, parents={}))
     assert (answer.verdict, settled(answer), answer.links) == ("unique", FACTORS, ())

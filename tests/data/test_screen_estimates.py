@@ -97,6 +97,11 @@ def test_a_missed_factor_is_not_settled_as_one_with_its_parent():
     assert "fall into subgroups" in str(causalsat.plan(study))
 
 
+def test_two_lone_children_that_were_cut_apart_are_not_one_latent():
+    tables = {name: table[["a2", "b2"]] for name, table in screen({"ab": 0.3}, "b", shift=0, kept=0).items()}
+    assert not [own for own in solved(tables).latents if own.status == "present" and len(own.children) > 1]
+
+
 def test_two_targets_do_not_pass_for_an_edge():
     assert edges(solved(screen({"ab": 0.6, "ac": 0.6}, ["a", "bc", "c"])), "present") <= {"ab", "ac"}
 

@@ -132,11 +132,8 @@ def weighted_families(
     """The statements that tests make of some tables, of which those with the names `controls` had no intervention."""
     named = sorted(((name, table.taking(base.observed)) for name, table in named), key=lambda pair: pair[0])
     tests = Dependences.of(named, base.observed, testing, tick, base.environments)
-    supports, tables, is_control = (
-        _supports(tests),
-        with_shared_codes([t for _, t in named]),
-        [x in controls for x, _ in named],
-    )
+    supports, tables = _supports(tests), with_shared_codes([table for _, table in named])
+    is_control = [name in controls for name, _ in named]
     require_like_controls(list(compress(tables, is_control)), testing, tick)
     stands_in = None if controls or not base.assumptions.is_classic else _most_usual(tables)
     reference = [control or k == stands_in for k, control in enumerate(is_control)]

@@ -110,11 +110,11 @@ class Order:
 
 
 def _hangs_together(readouts: Readouts, group: Members) -> bool:
-    """Whether dependences connect the group in each environment, except where it has none, as under a clamp."""
+    """Whether dependences connect the group in each environment, but for a clamp, which shifts and parts all."""
     tests = readouts.tests
     block = np.ix_(range(len(tests.p)), group, group)
     parts = np.array([connected_components(graph)[0] for graph in (tests.dependent | tests.hinted)[block]])
-    is_clamped = (tests.dependent[block].sum(axis=(1, 2)) == len(group)) & ~readouts.controls
+    is_clamped = (tests.dependent[block].sum(axis=(1, 2)) == len(group)) & readouts.shifts.shifted[:, group].all(axis=1)
     return bool((parts == 1).any() and ((parts == 1) | is_clamped).all())
 
 

@@ -287,7 +287,8 @@ def latent_graphs(
         assignment = search.find(optimum.attained)
         assert assignment
         best = space.models_of(assignment).first
-        return replace(solve(space.evidence, budget, limit=1, count=False, search=search), models=(best,))
+        family = replace(space.evidence)  # not the space's own: its models give other graphs, so they share no targets
+        return replace(solve(family, budget, limit=1, count=False, search=search), models=(best,))
     return None
 
 
