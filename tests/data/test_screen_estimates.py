@@ -168,9 +168,9 @@ def test_the_example_gives_exact_evidence_with_the_estimates_names():
 
 
 def test_why_settles_no_more_than_the_estimate():
-    study = causalsat.load(screen(), control="vehicle")
-    assert causalsat.why(study, "a0,a1,a2", "H2").verdict == "present"
-    answer = causalsat.why(study, "H1", "H3")
+    study = causalsat.load(screen(treatments="ab"), control="vehicle")
+    assert causalsat.why(study, "a0,a1,a2").verdict == "present"
+    answer = causalsat.why(study, "H2")
     assert (answer.verdict, answer.model_notes[-1]) == (
         "open",
         "in that evidence it is present, but the tests do not settle it",
