@@ -1,6 +1,7 @@
 """For each screen, the minimal sets of named properties that `weaken` finds with 4 latents and 6 observed variables.
 
-Those that only a single latent can meet are left out. Each entry claims that every one of its sets is enough.
+Those that only a single latent can meet are left out. Each entry claims that every one of its sets is enough,
+which with 5 latents is false of some.
 """
 
 from collections.abc import Sequence
