@@ -158,9 +158,15 @@ def compare_on(rng, model, kind, most, shifts, complete, maximal, **assume):
     """The verdict on a screen of a model, whose models with up to 3 latents must be those of brute force."""
     evidence = random_screen(rng, model, kind, most, shifts=shifts, complete=complete)
     assume |= {"complete_targets": complete, "interventions": kind, "max_targets": most, "maximal": maximal}
-    is_bounded = maximal is not True or assume.get("distinct_children", True) is not True
+    return _compared(frozenset(evidence), len(model.observed), **assume)
+
+
+@cache
+def _compared(environments, observed, **assume):
+    evidence = list(environments)
+    is_bounded = assume["maximal"] is not True or assume.get("distinct_children", True) is not True
     answer = causalsat.solve(document(evidence, assume), limit="all", max_latents=3 if is_bounded else None)
-    index = _showing(len(model.observed), kind, most)
+    index = _showing(observed, assume["interventions"], assume["max_targets"])
     compare(answer, evidence, set.intersection(*(index[seen[:2]] for seen in evidence)))
     return answer.verdict
 

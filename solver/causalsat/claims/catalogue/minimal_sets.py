@@ -52,7 +52,7 @@ def _sufficient(screen: Screen, *sets: Sequence[Hypothesis]) -> Claim:
 
     @claim(name, latents=3, observed=3, interventions=kind, max_targets=most, shifts=shifts, source=SCREENS)
     def each_is_enough(m: SymbolicModel) -> Formula:
-        """Under this screen, each of these sets of assumptions identifies a model up to its isolated edges."""
+        """Each of these sets of assumptions identifies a small model. With 5 latents, some are known to fail."""
         return all_of(_meets(own, m).implies(identifiable(m, partial(_meets, own))) for own in sets)
 
     return each_is_enough
