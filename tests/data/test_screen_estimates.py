@@ -193,3 +193,8 @@ def test_weighted_statements_with_a_control_and_shifts():
     answer = causalsat.solve(document)
     assert (answer.cost, set(answer.models[0].children.values())) == (1, {("a", "b", "c"), ("c",)})
     assert causalsat.load(answer.to_json()["evidence"]) == causalsat.load(document)
+
+
+def test_a_cut_rejects_that_interventions_are_soft():
+    answers = (solved(screen(kept=kept), assume={"interventions": "soft"}).to_json() for kept in (0, 1))
+    assert [answer["assumptions_rejected"] for answer in answers] == [True, False]

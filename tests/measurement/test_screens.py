@@ -63,6 +63,9 @@ def test_soft_interventions_give_the_order_and_each_latent_its_own_children():
     assert {hit.names: hit.targets for hit in answer.hits} == {(): ()} | {
         (f"drug {x}",): (f"H{k}",) for k, x in enumerate("abc", 1)
     }
+    statuses = answer.edge_frame().set_index(["from", "to"])["status"]
+    assert [statuses["H1", v] for v in ("a", "b", "H2", "H3")] == ["present", "open", "present", "open"]
+    assert "H1 is present" in str(causalsat.why(CHAIN, "a,"))
     assert "H1 causes a, and all below H2" in str(answer) and "H1 -> H3" not in str(answer)
 
 
@@ -81,6 +84,7 @@ def test_a_certificate(options, tmp_path):
             "{name: dmso, control: true, cliques: [[a, b]]}, {name: water, control: true, cliques: [[a], [b]]}",
             "two controls differ: a and b are independent in water, and dependent in dmso",
         ),
+        ("{cliques: [[a, b]], shifted: [B]}", "unknown variable 'B'"),
         ("{cliques: [[a, b]], shifted: }", "write [] if nothing shifted"),
     ],
 )
@@ -92,3 +96,15 @@ def test_evidence_that_contradicts_itself(run, saved, environments, message):
 def test_endless_copies_need_a_bound():
     with pytest.raises(causalsat.InputError, match=r"without distinct_children .* `max_latents`"):
         causalsat.solve(CHAIN, assume={"distinct_children": "any"})
+
+
+def test_maximality_conflicts_with_a_hidden_separation():
+    answer = causalsat.solve(CHAIN, assume={"visible_separations": False}).to_json()
+    assert [part["assumption"] for part in answer["conflict"]] == ["maximal", "visible_separations"]
+
+
+def test_a_weighted_screen_is_not_explained_by_a_hidden_cut():
+    pairs = {"dependent": [["a", "b", 20]], "independent": [["a", "c", 20], ["b", "c", 20]]}
+    environments = [pairs | keys for keys in ({"control": True}, {}, {"shifted": ["b"]}, {"shifted": ["c"]})]
+    document = {"kind": "clique-families", "assume": {"interventions": "either"}, "environments": environments}
+    assert causalsat.solve(document).to_json()["cost"] == 0

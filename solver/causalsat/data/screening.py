@@ -171,7 +171,8 @@ def settle_screen(evidence: TestedFamilies, budget: Budget) -> tuple[Settled, li
         whole = [g for g in whole if rows[g] not in settled.mixed]
         settled.shared = [rows[g] for g in whole if not order.has_own_latent[g]]
         known = [g for g in whole if order.has_own_latent[g] and assumptions.properties.get("maximal")]
-        if len(known) > (assumptions.max_latents or inf):
+        is_cut = groups.cut[np.ix_(range(len(groups.cut)), whole, whole)].any()
+        if len(known) > (assumptions.max_latents or inf) or (is_cut and assumptions.screen.kind == SOFT):
             return Settled(is_contradictory=True), members
         settled.latents = [rows[g] for g in known]
         edges = set(ticking(order.edges(), budget.check))

@@ -75,12 +75,12 @@ def _is_control(fields: dict[str, Located]) -> bool:
     return "control" in fields and fields["control"].truth()
 
 
-def _read_shifts(fields: dict[str, Located], known: Collection[str] | None) -> list[str] | None:
+def _read_shifts(fields: dict[str, Located], known: Collection[str]) -> list[str] | None:
     if "shifted" not in fields:
         return None
     if fields["shifted"].value is None:
         raise fields["shifted"].error("write [] if nothing shifted, or leave the key out if that is not known")
-    shifted = fields["shifted"].names("variable") if known is None else fields["shifted"].among(known, "variable")
+    shifted = fields["shifted"].among(known, "variable")
     if shifted and _is_control(fields):
         raise fields["shifted"].error(f"a control has no intervention, so {shifted[0]} cannot have shifted in it")
     return shifted
@@ -131,7 +131,6 @@ def _read_weighted(
     named = [{x for pair in stated for x in pair[:2]} for _, stated in soft] + [
         set[str]().union(*cliques) for _, cliques in hard
     ]
-    named += [set(_read_shifts(part, declared) or ()) for part, _ in parts]
     if declared is None:
         fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(declared or set[str]().union(*named, *(table.columns for _, table in tables)))
@@ -144,7 +143,7 @@ def _read_weighted(
         return part["name"].name() if "name" in part else ""
 
     def environment(part: dict[str, Located], pairs: Iterable[Pair]) -> WeightedEnvironment:
-        shifted = _read_shifts(part, declared)
+        shifted = _read_shifts(part, index)
         moved = None if shifted is None or _is_control(part) else bitset_of(map(index.__getitem__, shifted))
         return WeightedEnvironment(tuple(sorted(pairs)), name_of(part), _is_control(part), moved)
 
@@ -185,8 +184,7 @@ def read_families(document: Located) -> Document:
     cliques = [_read_cliques(part, entry, declared) for part, entry in zip(parts, entries)]
     if not entries:
         raise fields["environments"].error("there must be at least one environment")
-    shifts = [_read_shifts(part, declared) for part in parts]
-    named: list[set[str]] = [set().union(*groups, shifted or ()) for groups, shifted in zip(cliques, shifts)]
+    named: list[set[str]] = [set().union(*groups) for groups in cliques]
     if declared is None:
         fields["environments"].require_one_spelling(named, "under `observed`", symbols=True)
     observed = in_natural_order(set().union(*named) if declared is None else declared)
@@ -197,7 +195,8 @@ def read_families(document: Located) -> Document:
     bit = {x: 1 << i for i, x in enumerate(observed)}
     environments: list[ExactEnvironment] = []
     by_name: dict[str | None, ExactEnvironment] = {}
-    for part, groups, shifted in zip(parts, cliques, shifts):
+    for part, groups in zip(parts, cliques):
+        shifted = _read_shifts(part, bit)
         graph = graph_of([sum(map(bit.__getitem__, clique)) for clique in groups], len(observed))
         name = part["name"].name() if "name" in part else None
         moved = None if shifted is None else sum(map(bit.__getitem__, shifted))

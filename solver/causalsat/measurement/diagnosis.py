@@ -153,7 +153,9 @@ def _by_models(evidence: CliqueFamilies, budget: Budget, quick: Sequence[Hashabl
 
 def _narrowing_a_screen(evidence: CliqueFamilies, budget: Budget) -> Iterator[Diagnosis]:
     assumptions = evidence.assumptions
-    if quick := next(contradictions(evidence, budget), None):
+    if assumptions.properties.get("maximal") and assumptions.properties.get("visible_separations") is False:
+        yield Diagnosis((), {"maximal": True, "visible_separations": False}, True, None)
+    elif quick := next(contradictions(evidence, budget), None):
         yield (found := replace(_diagnosis(evidence, quick.labels, False, None), rule=quick.rule))
         yield replace(found, minimal=_is_minimal(quick, evidence, budget))
     elif assumptions.properties.get("visible_separations") or not assumptions.is_visible:

@@ -62,7 +62,7 @@ class Inquiry:
         return bitset_of(map(self.observed.index, variables))
 
     def latent(self, text: str) -> int:
-        """The children of the latent with this name; or those that the text lists, with commas between them."""
+        """The children of the latent with this name; or of the one whose children, or own children, the text lists."""
         rows = {name: row for row, name in self.names.items()}
         if text in rows:
             return rows[text]
@@ -70,7 +70,9 @@ class Inquiry:
         if not (listed := tuple(filter(None, parts))) or (listed == (text,) and text not in self.observed):
             raise InputError(unknown("latent or observed variable", text, [*rows, *self.observed]))
         require_known("observed variable", listed, self.observed)
-        return self.bitset(listed)
+        owners = [latent.children for latent in self.answer.latents if {*latent.own_children} == {*listed}]
+        is_known = self.bitset(listed) in self.names
+        return self.bitset(owners[0] if len(owners) == 1 and not is_known else listed)
 
     def edge(self, cause: str, effect: str) -> Fact:
         """That between two latents."""

@@ -274,19 +274,19 @@ class ScreenFitter(Fitter):
             return []
         model = sketch.model(evidence.observed)
         worlds = worlds_of(model, self.budget.check, evidence.assumptions.screen)
-        graphs = {world.graph: world for world in reversed(worlds)}
+        cuts = {id(world.graph): world for world in worlds}  # two cuts may give one graph, and only one be visible
         distances = {
-            graph: self._distances(union(row << x * self.size for x, row in enumerate(graph)))
-            for graph, world in graphs.items()
+            cut: self._distances(union(row << x * self.size for x, row in enumerate(world.graph)))
+            for cut, world in cuts.items()
             if not self._visible or Inspection(model, [world]).holds("visible_separations")
         }
 
         def price(e: int, world: ConcreteWorld) -> float:
             own = evidence.environments[e]
-            if world.graph not in distances or (own.control and world.intervention.targets):
+            if id(world.graph) not in distances or (own.control and world.intervention.targets):
                 return inf
             wrong = 0 if own.shifted is None else (own.shifted ^ (world.shifted or 0)).bit_count()
-            return distances[world.graph][e] + wrong * self.scale.hard
+            return distances[id(world.graph)][e] + wrong * self.scale.hard
 
         chosen = (min(worlds, key=partial(price, e)) for e in range(len(evidence.environments)))
         return [(price(e, world), world) for e, world in enumerate(chosen)]

@@ -14,7 +14,7 @@ from causalsat.report.inference import WARNING, interval_cells, interval_json
 from causalsat.report.prose import cut_short, section, shortened, table
 from causalsat_encodings.mixed.graphs import possible_edges
 
-UNPROVED = "A better fit may exist, so no status rests on this one; --effort 10 tries ten times as hard to prove it."
+UNPROVED = "A better fit may exist, so no status rests on this one; --effort 10 tries ten times as hard."
 
 
 def trust_json(answer: NearestFit, edge: Hashable) -> Json:

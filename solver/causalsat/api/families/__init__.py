@@ -116,7 +116,7 @@ def _not_evidence(value: Document) -> WrongKindError:
 
 
 def _not_experiments(value: Document) -> WrongKindError:
-    return WrongKindError(value.kind, "it takes experiments or exact clique families")
+    return WrongKindError(value.kind, "it takes experiments, or clique families without weights")
 
 
 @operation("verbs")

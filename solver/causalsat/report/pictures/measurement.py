@@ -75,11 +75,17 @@ def _(evidence: WeightedFamilies) -> Scene:
 
 
 def shared_edges(answer: MeasurementAnswer) -> Iterator[tuple[str, str, str, str]]:
-    """(u, mark, v, status) for each edge that is in some model."""
+    """(u, mark, v, status) for each edge that is in some model. One that others imply is open."""
     for link in answer.links:
         (a, b), ways = link.latents, (link.forward != "absent", link.backward != "absent")
-        yield *((a, "--", b) if all(ways) else (a, "->", b) if ways[0] else (b, "->", a)), link.adjacent
-    yield from ((latent.name, "->", x, latent.status) for latent in answer.latents for x in latent.children)
+        yield (
+            *((a, "--", b) if all(ways) else (a, "->", b) if ways[0] else (b, "->", a)),
+            "open" if link.implied else link.adjacent,
+        )
+    for latent in answer.latents:
+        yield from (
+            (latent.name, "->", x, "open" if x in latent.implied_children else latent.status) for x in latent.children
+        )
 
 
 @scene_of.register
