@@ -32,7 +32,7 @@ def real_screen(rng, model, kind, shifts):
     return document | {"assume": {"complete_targets": False, "max_targets": 2, "interventions": kind}}
 
 
-def _speed(bench, sizes=((20, 5), (50, 3))):
+def _speed(bench, sizes=((20, 5), (50, 2))):
     header(
         "latents, observed",
         "interventions",

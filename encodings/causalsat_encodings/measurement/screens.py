@@ -7,7 +7,7 @@ would show in no graph and no shift, unless it closes a cycle. That takes two ta
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -84,13 +84,22 @@ class Shapes(LatentSubsets):
                 found[p] = bitset_of(e for e, own in enumerate(joined) if not own >> p & 1), showing
         return found
 
-    def is_possible(self, v: int) -> bool:
-        """Whether each further child would show, and it may be a source or have a parent."""
-        could_shift = intersection(
-            self.outcomes[e].shifted or 0 for e, inside in self.shifting.items() if inside >> v & 1
-        )
-        return not any(not showing and could_shift >> x & 1 for x, showing in self.showing(v).items()) and (
-            all(self.may_be_source_in(e, v) for e in range(len(self.outcomes))) or bool(self.possible_parents(v))
+    @cached_property
+    def _may_lose_parents(self) -> int:
+        everyone = range(len(self.subsets))
+        return bitset_of(v for v in everyone if any(parted for parted, _ in self.possible_parents(v).values()))
+
+    def may_be_source(self, v: int) -> bool:
+        """Whether it may be a source in some world, and each further child would show.
+
+        If it has no parents at all, a child can show only by a shift, or by a descendant that is cut off somewhere.
+        """
+        is_cut = self._may_lose_parents >> v & 1
+        witnesses = -1 if is_cut else self._may_lose_parents
+        shifts = (self.outcomes[e].shifted or 0 for e, inside in self.shifting.items() if inside >> v & 1)
+        always_along = intersection(shifts)
+        return all(showing & witnesses or not always_along >> x & 1 for x, showing in self.showing(v).items()) and bool(
+            is_cut or all(self.may_be_source_in(e, v) for e in range(len(self.outcomes)))
         )
 
 
@@ -135,7 +144,7 @@ def possible_latents(
     covering = family if kind == HARD else GraphFamily(family.graphs)
     while True:
         known = shapes(subsets)
-        possible = [own for c, own in enumerate(subsets) if known.certain >> c & 1 or known.is_possible(c)]
+        possible = [own for c, own in enumerate(subsets) if known.certain >> c & 1 or known.may_be_source(c)]
         new = set(sole_covers(covering, possible)) - set(certain)
         if not new and len(possible) == len(subsets):
             break

@@ -1,20 +1,18 @@
 """The backbone: the facts that all models share."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Literal
 
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
-from causalsat_encodings.boolean.circuit import TRUE, Assignment
+from causalsat_encodings.boolean.circuit import TRUE
 
 Status = Literal["present", "absent", "open", "unknown"]
 
 
-def _opposing[ModelType](search: Search[ModelType], literals: Collection[int]) -> Assignment | None:
-    """A model in which some of the literals are false, and preferably many if the space has many models."""
-    search.prefer(-literal for literal in literals if search.space.is_loose and abs(literal) != TRUE)
-    return search.find(-search.circuit.all(literals))
+def _lean_to[ModelType](search: Search[ModelType], literals: Iterable[int]) -> None:
+    search.prefer(literal for literal in literals if search.space.is_loose and abs(literal) != TRUE)
 
 
 def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mapping[Fact, int]) -> dict[Fact, Status]:
@@ -24,11 +22,12 @@ def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mappin
         if (assignment := search.find()) is None:
             return status
         unopposed = {fact: literal if assignment[literal] else -literal for fact, literal in facts.items()}
-        while (rival := _opposing(search, unopposed.values())) is not None:
+        _lean_to(search, (-literal for literal in unopposed.values()))  # so that one rival opposes many
+        while (rival := search.find(-search.circuit.all(unopposed.values()))) is not None:
             search.space.models_of(rival)  # the direct check
-            for fact in [fact for fact, literal in unopposed.items() if not rival[literal]]:
-                status[fact] = "open"
-                del unopposed[fact]
+            opposed = [fact for fact, literal in unopposed.items() if not rival[literal]]
+            status |= dict.fromkeys(opposed, "open")
+            _lean_to(search, [unopposed.pop(fact) for fact in opposed])
             search.budget.report(f"{len(unopposed):,} features may be shared by all models")
         for fact, literal in unopposed.items():
             status[fact] = "present" if literal == facts[fact] else "absent"

@@ -9,7 +9,7 @@ from causalsat.api import families
 from causalsat.api.families import EdgeQuestion, Overrides, PlanOptions
 from causalsat.api.families.measurement import with_penalty
 from causalsat.api.families.mixed import bounded, edge_in, goal_in
-from causalsat.core.errors import InputError
+from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.reportable import Document
 from causalsat.data.estimate import Estimate, EstimateOptions
 from causalsat.data.families import TestedFamilies
@@ -92,6 +92,8 @@ def _standing_for(study: MeasurementStudy, budget: Budget) -> tuple[LatentEstima
     """The estimate, and the exact evidence that it stands for."""
     from causalsat.data.standing_for import exact_evidence
 
+    if len(study.tables) == 1 and not study.base.environments:
+        raise WrongKindError(study.kind, "one table says nothing of interventions")
     estimate = cast("LatentEstimate", estimate_latents(study, EstimateOptions(DEFAULTS, limit=1), budget))
     budget.check()
     return estimate, exact_evidence(estimate)
