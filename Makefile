@@ -7,6 +7,7 @@ run: .venv/installed
 	$(BIN)/causalsat solve examples/example-10.yaml
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q solver encodings
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev
