@@ -9,7 +9,7 @@ from causalsat.data.estimating import LatentEstimate
 from causalsat.data.table import listing
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.reasons import LatentWhy
-from causalsat_encodings.boolean.bitsets import bitset_of, first, is_subset, lowest, union
+from causalsat_encodings.boolean.bitsets import bitset_of, first, lowest, union
 
 CAVEAT = "this is an estimate, not a proof: the tables were taken to show exactly what the guess of `solve` would"
 
@@ -27,25 +27,16 @@ def doubt(estimate: LatentEstimate) -> str | None:
     return None
 
 
-def _maximal_children(evidence: CliqueFamilies, x: int) -> int:
-    """The children that a maximal model gives the only parent of x: all that depend and shift wherever x does."""
-    return bitset_of(
-        y
-        for y in range(len(evidence.observed))
-        if all(is_subset(graph[x], graph[y]) for graph in evidence.graphs)
-        and all(own.shifted >> y & 1 for own in evidence.environments if own.shifted and own.shifted >> x & 1)
-    )
-
-
 def exact_evidence(estimate: LatentEstimate) -> CliqueFamilies:
     """The evidence, whose latents are called as in the estimate."""
     if reason := doubt(estimate):
         raise InputError(f"{reason}; `solve` says what would help")
     exact, names = estimate.exact, dict[int, str]()
     assert exact is not None
+    closures = exact.family().closures  # the children that a maximal model gives the only parent of each variable
     for latent in estimate.latents:
         row = bitset_of(map(exact.observed.index, latent.children))
-        names.setdefault(_maximal_children(exact, lowest(row)) if estimate.evidence.is_screen else row, latent.name)
+        names.setdefault(closures[lowest(row)] if estimate.evidence.is_screen else row, latent.name)
     return replace(exact, latent_names=names, notes=tuple(_caveats(estimate)))
 
 

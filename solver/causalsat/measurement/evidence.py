@@ -12,7 +12,7 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.worlds import worlds_of
 from causalsat_encodings.boolean.bitsets import first, in_order, members
 from causalsat_encodings.boolean.circuit import Tick
-from causalsat_encodings.measurement.graphs import DependencyGraph, Outcome, maximal_cliques
+from causalsat_encodings.measurement.graphs import DependencyGraph, GraphFamily, Outcome, maximal_cliques
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,9 @@ class CliqueFamilies(Document):
     @property
     def outcomes(self) -> list[Outcome]:
         return [Outcome(own.graph, own.shifted, own.control) for own in self.environments]
+
+    def family(self, tick: Tick = lambda: None) -> GraphFamily:
+        return GraphFamily(self.graphs, tick, [own.shifted for own in self.environments if own.shifted])
 
     def adding(self, graph: DependencyGraph) -> CliqueFamilies:
         return CliqueFamilies.of([*self.environments, ExactEnvironment(self.observed, graph)], self.assumptions)

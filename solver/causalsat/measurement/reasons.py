@@ -153,8 +153,7 @@ class _Reasons:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, self.evidence, self.budget = inquiry, inquiry.evidence, inquiry.budget
         self.assumptions = self.evidence.assumptions
-        shifts = [own.shifted for own in self.evidence.environments if own.shifted]
-        self.family = GraphFamily(self.evidence.graphs, self.budget.check, shifts)
+        self.family = self.evidence.family(self.budget.check)
 
     def by_argument(self, row: int, holds: bool) -> Iterator[Reason]:
         """For a latent, at any size and for any number of latents."""

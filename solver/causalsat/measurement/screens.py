@@ -1,13 +1,12 @@
 """The search spaces for the models that fit a screen, each with a choice of targets; and which space serves when."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
-from causalsat.engine.quantifiers import WITNESS
 from causalsat.engine.search import Search
-from causalsat.engine.space import ModelClass, Reason
+from causalsat.engine.space import ModelClass
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.explaining import Choice, fits_with
 from causalsat.measurement.model import MeasurementModel
@@ -17,6 +16,7 @@ from causalsat.measurement.spaces import (
     FitSpace,
     MaximalModels,
     SlotModels,
+    SubsetModels,
     canonical,
     decoded,
     labellings,
@@ -64,10 +64,11 @@ class _Choosing(FitSpace):
         return ModelClass(model)
 
 
-class MaximalScreenModels(_Choosing):
+class MaximalScreenModels(_Choosing, SubsetModels):
     """The maximal models with distinct children, with any number of latents."""
 
     is_loose = True
+    _candidates: ScreenCandidates
 
     def __init__(self, evidence: CliqueFamilies, budget: Budget) -> None:
         super().__init__(evidence, budget)
@@ -97,12 +98,6 @@ class MaximalScreenModels(_Choosing):
             candidates, GraphCircuit(self.circuit, table(enumerate(candidates.chosen)), candidates.edges)
         )
 
-    def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
-        yield from self._candidates.broken_lemmas(assignment) or super().broken_lemmas(assignment)
-
-    def lemma(self, reason: Reason) -> int:
-        return super().lemma(reason) if reason[0] == WITNESS else self._candidates.lemma(*reason)
-
     def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
         parents = self._candidates.latent_graph(assignment)
         rows, parent_sets = relabelled(self._candidates.subsets, parents, nodes := list(parents))
@@ -116,14 +111,6 @@ class MaximalScreenModels(_Choosing):
             for v, parents in zip(nodes, model.parent_sets)
         )
         return self.circuit.all([spells(self.circuit, self._candidates.chosen, bitset_of(nodes)), *into])
-
-    @property
-    def possible_latents(self) -> Sequence[int]:
-        return self._candidates.subsets
-
-    def places(self, children: int) -> dict[int, int]:
-        c = self._index[children]
-        return {c: self._candidates.chosen[c]}
 
     def has_edge(self, cause: int, effect: int) -> int:
         return self._candidates.edges.get((self._index[cause], self._index[effect]), FALSE)

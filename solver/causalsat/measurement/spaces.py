@@ -24,6 +24,7 @@ from causalsat_encodings.measurement.circuit import ModelCircuit
 from causalsat_encodings.measurement.definitions import PROPERTIES
 from causalsat_encodings.measurement.graphs import GraphFamily
 from causalsat_encodings.measurement.language import SymbolicModel
+from causalsat_encodings.measurement.screens import ScreenCandidates
 
 BASE = "base"
 _MODEL = new_variable("m", MODEL)
@@ -141,7 +142,28 @@ class FitSpace(FormulaSpace[MeasurementModel]):
         )
 
 
-class MaximalModels(FitSpace):
+class SubsetModels(FitSpace):
+    """Maximal models, whose latents are chosen among closed subsets. `_index` has the place of each subset."""
+
+    _candidates: Candidates | ScreenCandidates
+    _index: Mapping[int, int]
+
+    def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
+        yield from self._candidates.broken_lemmas(assignment) or super().broken_lemmas(assignment)
+
+    def lemma(self, reason: Reason) -> int:
+        return super().lemma(reason) if reason[0] == WITNESS else self._candidates.lemma(*reason)
+
+    @property
+    def possible_latents(self) -> Sequence[int]:
+        return self._candidates.subsets
+
+    def places(self, children: int) -> dict[int, int]:
+        c = self._index[children]
+        return {c: self._candidates.chosen[c]}
+
+
+class MaximalModels(SubsetModels):
     """The maximal models, with any number of latents.
 
     The models with the same latents are exactly one isolated equivalence class. The edges follow from the targets. The
@@ -149,6 +171,8 @@ class MaximalModels(FitSpace):
     there is one such pair, an only parent and its child. Giving that environment to the parent moves the parent's own
     environment to its only parent in turn, and so on up to a source: that is a re-rooting.
     """
+
+    _candidates: Candidates
 
     def __init__(self, evidence: CliqueFamilies, budget: Budget) -> None:
         super().__init__(evidence, budget)
@@ -165,12 +189,6 @@ class MaximalModels(FitSpace):
                 self._assume(name, value)
             elif not value:  # all four hold of every model here
                 self.constraints[name] = FALSE
-
-    def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
-        yield from self._candidates.broken_lemmas(assignment) or super().broken_lemmas(assignment)
-
-    def lemma(self, reason: Reason) -> int:
-        return super().lemma(reason) if reason[0] == WITNESS else self._candidates.lemma(*reason)
 
     def models_of(self, assignment: Assignment) -> ModelClass[MeasurementModel]:
         parents = self._candidates.latent_graph(assignment)
@@ -189,14 +207,6 @@ class MaximalModels(FitSpace):
 
     def identity_of(self, model: MeasurementModel) -> int:
         return bitset_of(self._index[row] for row in model.rows)
-
-    @property
-    def possible_latents(self) -> Sequence[int]:
-        return self._candidates.subsets
-
-    def places(self, children: int) -> dict[int, int]:
-        c = self._index[children]
-        return {c: self._candidates.chosen[c]}
 
     def hits(self, e: int) -> Mapping[int, int]:
         return {c: targets[e] for c, targets in enumerate(self._candidates.targets) if e in targets}
