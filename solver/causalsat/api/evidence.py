@@ -57,6 +57,7 @@ def solve(
     max_given: int | None = None,
     penalty: float | None = None,
     effort: float = 1,
+    margins: bool = False,
     bootstrap: int = 0,
     seed: int = 0,
     jobs: int = 1,
@@ -90,7 +91,7 @@ def solve(
         if not 0 < effort < inf or bootstrap < 0:
             raise InputError("the effort must be positive, and the number of resamples cannot be negative")
         testing = Testing(test, level, max_given, negligible)
-        options = EstimateOptions(testing, penalty, effort, bootstrap, seed, as_limit(limit), count)
+        options = EstimateOptions(testing, penalty, effort, bootstrap, seed, as_limit(limit), count, margins)
         with running(jobs, scheduler, None, list, may_split=certificate is None):
             return families.estimate(subject, options, budget)
     if test or max_given is not None or penalty is not None or bootstrap:

@@ -61,6 +61,7 @@ def solve(arguments: ArgumentParser) -> None:
     data.add_argument("--negligible", type=float, metavar="SIZE", help="that absent rules out (default 0.2 deviations)")
     data.add_argument("--penalty", type=float, metavar="WEIGHT", help="for each latent")
     data.add_argument("--effort", type=float, metavar="FACTOR", help="how hard to look for the best fit (default 1)")
+    data.add_argument("--margins", action="store_true", help="also find what it would cost to reverse each edge")
     data.add_argument("--bootstrap", type=int, metavar="N", help="count each edge in N resamples")
     data.add_argument("--seed", type=int, help="for the resamples (default 0)")
 

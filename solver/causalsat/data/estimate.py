@@ -25,6 +25,7 @@ class EstimateOptions(NamedTuple):
     seed: int = 0
     limit: int | None = None
     counts: bool = False
+    margins: bool = False
 
     def refuse_bootstrap(self) -> None:
         if self.bootstrap:
