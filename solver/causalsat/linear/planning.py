@@ -13,8 +13,8 @@ from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
 from causalsat.engine.search import Search
 from causalsat.linear.determining import Equations, shown_by
+from causalsat.linear.inquiry import UNDECIDED, EdgeFinding, Inquiry, Reasons, unknown_finding
 from causalsat.linear.planner import Planner
-from causalsat.linear.solving import UNDECIDED, EdgeFinding, Inquiry, Reasons, unknown_finding
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.options import Design
 from causalsat.mixed.planning import EFFORT, OUT_OF_EFFORT, Plan, experiments_of
