@@ -54,7 +54,7 @@ def test_graphs_on_three_variables(seed):
             experiment |= {"intervened": "unknown", "observed": experiment["intervened"] + experiment["observed"]}
     document["assume"] = {"acyclic": seed % 3 == 0, "confounding": seed % 4 > 0}
     costs = {graph: overruled(graph, document) for graph in GRAPHS}
-    least, answer = min(costs.values()), causalsat.solve(document, limit="all")
+    least, answer = min(costs.values()), causalsat.solve(document, limit="all", margins=True)
     if least >= 10**6:
         assert answer.verdict == "inconsistent"
         return

@@ -31,6 +31,10 @@ class EstimateOptions(NamedTuple):
         if self.bootstrap:
             raise InputError("a bootstrap needs the tables themselves")
 
+    def refuse_margins(self) -> None:
+        if self.margins:
+            raise InputError("only a nearest fit to weighted statements has margins, and this estimate is not one")
+
     def refuse_penalty(self) -> None:
         if self.penalty is not None:
             raise InputError("only clique families have a penalty")

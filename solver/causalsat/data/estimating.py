@@ -21,12 +21,7 @@ from causalsat.engine.fitting import Nearest
 from causalsat.engine.listing import Verdict
 from causalsat.linear import nearest as graphs
 from causalsat.linear.solving import EdgeFinding, LinearAnswer, Why, why
-from causalsat.measurement import nearest as latents
-from causalsat.measurement.evidence import CliqueFamilies
-from causalsat.measurement.model import MeasurementModel
-from causalsat.measurement.searching import Fitter, Sketch
-from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
-from causalsat.measurement.weighted import WeightedFamilies
+from causalsat.measurement.fit import NearestModels
 from causalsat.mixed.evidence import CovarianceMatrix, Experiments
 from causalsat.mixed.model import MixedGraph
 from causalsat_encodings.mixed.graphs import DIRECTED, Feature, possible_edges
@@ -36,6 +31,10 @@ if TYPE_CHECKING:
     from causalsat.data.families import TestedFamilies
     from causalsat.data.settling import Settled
     from causalsat.data.study import AnyStudy
+    from causalsat.measurement.evidence import CliqueFamilies
+    from causalsat.measurement.model import MeasurementModel
+    from causalsat.measurement.solving import Hit, Latent, Link, MeasurementAnswer
+    from causalsat.measurement.weighted import WeightedFamilies
 
 NOT_TESTED = Fit(None, 0, (), DEFAULTS.level)
 
@@ -95,7 +94,7 @@ class NearestGraphFit(NearestFit, graphs.NearestGraphs):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NearestMeasurementFit(NearestFit, latents.NearestModels):
+class NearestMeasurementFit(NearestFit, NearestModels):
     """The measurement models that fit weighted clique families best."""
 
     evidence: WeightedFamilies = field(repr=False)
@@ -163,7 +162,7 @@ def _resampled_edges(
         if isinstance(evidence, Experiments):
             graph = graphs.best_graph(evidence, budget, effort / 4)
             return None if graph is None else list(graph.edges())
-        assert isinstance(model, MeasurementModel)
+        assert not isinstance(model, MixedGraph)
         if evidence.is_screen:
             found = next(
                 iter(from_tests(evidence, EstimateOptions(testing, None, effort / 4), budget).best.models), None
@@ -182,6 +181,7 @@ def _from_screen(evidence: TestedFamilies, options: EstimateOptions, budget: Bud
     from causalsat.data.screen_guess import guess_screen
     from causalsat.data.screening import settle_screen
     from causalsat.data.settling import settle
+    from causalsat.measurement.evidence import CliqueFamilies
 
     settled, groups = settle_screen(evidence, budget)
     if classic := evidence.as_classic():
@@ -193,6 +193,7 @@ def _from_screen(evidence: TestedFamilies, options: EstimateOptions, budget: Bud
         if is_alike:
             settled.add_links(by_cuts)
             settled.is_complete = by_cuts.is_complete
+    options.refuse_margins()
     guess = guess_screen(evidence, groups, settled, budget)
     found, fit = described(guess, settled), fit_in(guess.model, guess.worlds, evidence.readouts)
     if not guess.meets_assumptions:
@@ -206,9 +207,13 @@ def _from_screen(evidence: TestedFamilies, options: EstimateOptions, budget: Bud
 def _from_cuts(evidence: TestedFamilies, settled: Settled, options: EstimateOptions, budget: Budget) -> LatentEstimate:
     from causalsat.data.guessing import guessed
     from causalsat.data.measurement_fit import fit_to_tests
+    from causalsat.measurement.evidence import CliqueFamilies
+    from causalsat.measurement.nearest import with_margins
+    from causalsat.measurement.searching import Fitter, Sketch
 
     limit = 1 if options.limit == 0 else options.limit
     found = guessed(evidence, settled, budget, options.effort, limit=limit, count=options.counts)
+    found = with_margins(found, evidence, budget, options.effort) if options.margins else found
     fit, exact = NOT_TESTED, None
     if found.is_found:
         fit = fit_to_tests(model := found.best.models[0], evidence.readouts, evidence.assumptions.complete_targets)
@@ -257,13 +262,18 @@ def _in_keeping_with(intervals: dict[Feature, ConfidenceInterval], best: LinearA
 
 
 def from_weighted_families(evidence: WeightedFamilies, options: EstimateOptions, budget: Budget) -> NearestFit:
-    fit = latents.nearest(evidence, budget, options.effort, limit=options.limit, count=options.counts)
+    from causalsat.measurement.nearest import nearest, with_margins
+
+    fit = nearest(evidence, budget, options.effort, limit=options.limit, count=options.counts)
+    fit = with_margins(fit, evidence, budget, options.effort) if options.margins else fit
     return NearestMeasurementFit(**vars(fit), evidence=evidence, stopped=budget.stopped)
 
 
 def from_weighted_experiments(evidence: Experiments, options: EstimateOptions, budget: Budget) -> NearestGraphFit:
     intervals, test_of_fit = _by_design(evidence, budget)
-    fit = graphs.nearest(evidence, budget, options.effort, limit=options.limit, count=options.counts)
+    fit = graphs.nearest(
+        evidence, budget, options.effort, limit=options.limit, count=options.counts, margins=options.margins
+    )
     fit = replace(fit, best=_in_keeping_with(intervals, fit.best)) if intervals else fit
     return NearestGraphFit(
         **vars(fit), evidence=evidence, intervals=intervals, stopped=budget.stopped, test_of_fit=test_of_fit
@@ -273,7 +283,7 @@ def from_weighted_experiments(evidence: Experiments, options: EstimateOptions, b
 def why_nearest(evidence: Experiments, edge: Feature, budget: Budget) -> Why:
     """Why the best fit to weighted statements settles an edge, by the statements that it keeps."""
     fit = from_weighted_experiments(evidence, EstimateOptions(DEFAULTS, limit=1), budget)
-    answer = replace(why(graphs.best_statements(evidence, budget), edge, budget), estimated=True)
+    answer = replace(why(graphs.kept_statements(evidence, fit.overruled), edge, budget), estimated=True)
     if fit.models:
         shared = fit.edges[possible_edges(len(evidence.variables)).index(edge)]
         if shared.status != answer.finding.status:  # one fit alone does not decide

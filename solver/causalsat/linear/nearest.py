@@ -221,11 +221,9 @@ def _kept(evidence: Experiments, overruled: Iterable[StatedPremise]) -> Experime
     return replace(evidence, experiments=tuple(experiments))
 
 
-def best_statements(evidence: Experiments, budget: Budget) -> Experiments:
-    """The statements that the best fit found by local search keeps, as hard evidence about the graph alone."""
-    fitting = _GraphFitting(evidence, budget)
-    fitting.search_locally(1)
-    kept = _kept(evidence, fitting.costs.overruled(fitting.state) if fitting.cost < inf else ())
+def kept_statements(evidence: Experiments, overruled: Iterable[StatedPremise]) -> Experiments:
+    """The statements that a fit keeps, as hard evidence about the graph alone."""
+    kept = _kept(evidence, overruled)
     exact = (
         replace(
             experiment,
@@ -251,7 +249,9 @@ def _from_hard_evidence(evidence: Experiments, budget: Budget) -> LinearAnswer:
     return solve(_kept(evidence, soft), budget, limit=0, count=False, graphs_only=True)
 
 
-def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool) -> NearestGraphs:
+def nearest(
+    evidence: Experiments, budget: Budget, effort: float, *, limit: int | None, count: bool, margins: bool
+) -> NearestGraphs:
     """The nearest fit to weighted experiments.
 
     If the optimum is not proved, `best` lists the graphs that overrule no more than the best one found, and its
@@ -268,18 +268,18 @@ def nearest(evidence: Experiments, budget: Budget, effort: float, *, limit: int 
     if not fitting or fitting.cost == inf:
         return NearestGraphs(is_found=False, optimal=searched, best=_from_hard_evidence(evidence, budget))
     overruled, graph = tuple(fitting.costs.overruled(fitting.state)), fitting.costs.graph(fitting.state)
-    margins = fitting.margins(effort if optimum else 0)
+    found = fitting.margins(effort if optimum else 0) if margins else {}
     if optimum:
         fitting.search.require(optimum.attained)
         best = solve(evidence, budget, limit=limit, count=count, graphs_only=True, search=fitting.search)
     else:
         best = solve(_kept(evidence, overruled), budget, limit=limit, count=count, graphs_only=True)
     for edge, finding in zip(possible_edges(len(evidence.variables)), best.edges):
-        margins |= {edge: Margin(Fraction(0), exact=bool(optimum))} if finding.status == "open" else {}
+        found |= {edge: Margin(Fraction(0), exact=bool(optimum))} if margins and finding.status == "open" else {}
     if not (is_optimal := bool(optimum) or not fitting.cost):
         hard = _from_hard_evidence(evidence, budget)
         best = replace(best, verdict=hard.verdict, edges=hard.edges)
     model = MixedGraph.named(evidence.variables, graph)
     best = replace(best, models=(model, *(other for other in best.models if other != model))[:limit], trace=None)
     cost = Fraction(int(fitting.cost), fitting.scale.unit)
-    return NearestGraphs(optimal=is_optimal, cost=cost, margins=margins, best=best, overruled=overruled)
+    return NearestGraphs(optimal=is_optimal, cost=cost, margins=found, best=best, overruled=overruled)

@@ -1,7 +1,7 @@
 """The measurement models that overrule the least weight of statements, with a penalty for each latent."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
@@ -9,12 +9,13 @@ from causalsat.core.errors import confirm
 from causalsat.core.names import Edge
 from causalsat.engine.annealing import descend
 from causalsat.engine.budget import Budget
-from causalsat.engine.fitting import Fitting, Margin, Nearest
+from causalsat.engine.fitting import Fitting, Margin
 from causalsat.engine.listing import Verdict
 from causalsat.engine.optimum import minimise
 from causalsat.engine.search import Search
 from causalsat.engine.space import ModelClass
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
+from causalsat.measurement.fit import NearestModels as NearestModels
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.screens import space_for
 from causalsat.measurement.searching import Fitter, ScreenFitter, Sketch
@@ -28,19 +29,7 @@ from causalsat_encodings.measurement.graphs import graph_of
 
 EFFORT = 200_000_000
 MAX_SIZE = 40_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class NearestModels(Nearest):
-    """The nearest fit to weighted clique families. `best` describes the models that fit best.
-
-    The margins are those of its first model. `bound` is the most latents considered; None means any number.
-    """
-
-    best: MeasurementAnswer
-    bound: int | None
-    overruled: tuple[tuple[int, Pair], ...] = ()
-    penalty: Fraction = Fraction(0)
+MAX_SIZE_FOR_MARGINS = 400  # latents times observed variables
 
 
 def weight_of(overruled: Iterable[tuple[int, Pair]]) -> Fraction:
@@ -186,6 +175,7 @@ class ModelFitting(Fitting[Sketch]):
     def margins(self, model: MeasurementModel) -> Iterator[tuple[Edge, Margin]]:
         """The margin of each edge, by local search: it is taken out and kept out, either way round."""
         fitter, whole, index = self.fitter, Sketch.of(model), model.graph.index
+        self.cost = fitter.cost(whole)
         for cause, effect in model.edges:
             g, h = index[cause], index[effect] if effect in index else model.observed.index(effect)
 
@@ -240,23 +230,23 @@ class ModelFitting(Fitting[Sketch]):
             found = solve(family, left or budget, limit=limit, count=count, search=search)
             best = found if found.at_least else best
         sketch = Sketch.of(best.models[0]) if best.models else self.state
-        margins: dict[Hashable, Margin] = {}
-        if best.models and len(sketch.rows) * fitter.size <= 400 * effort:
-            with budget.guard():
-                margins.update(self.margins(best.models[0]))
         broken = overruled(evidence, fitter.environments(sketch))
         if search and bound == self.most_latents != evidence.assumptions.max_latents:
             bound = None
         best, penalty = replace(best, max_latents=bound, trace=None), len(sketch.rows) * evidence.penalty_per_latent
         return NearestModels(
-            optimal=optimal,
-            cost=weight_of(broken),
-            margins=margins,
-            best=best,
-            overruled=broken,
-            penalty=penalty,
-            bound=bound,
+            optimal=optimal, cost=weight_of(broken), best=best, overruled=broken, penalty=penalty, bound=bound
         )
+
+
+def with_margins(found: NearestModels, evidence: WeightedFamilies, budget: Budget, effort: float) -> NearestModels:
+    """The fit with the margins of its first model, unless that is too large for the effort."""
+    margins: dict[Hashable, Margin] = {}
+    with budget.guard():
+        for model in found.best.models[:1]:
+            if len(model.latents) * len(model.observed) <= MAX_SIZE_FOR_MARGINS * effort:
+                margins.update(ModelFitting(evidence, budget).margins(model))
+    return replace(found, margins=margins)
 
 
 def left_open(best: MeasurementAnswer) -> MeasurementAnswer:

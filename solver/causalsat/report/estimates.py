@@ -1,4 +1,7 @@
-"""The nearest fit to evidence that may be wrong."""
+"""The nearest fit to evidence that may be wrong.
+
+Weighted experiments need neither numpy nor measurement models, so those reports are imported where they are used.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator
 
@@ -6,14 +9,15 @@ from causalsat.core.names import plural
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.data.estimating import LatentEstimate, NearestFit, NearestGraphFit, NearestMeasurementFit
+from causalsat.engine.fitting import Margin
 from causalsat.formats.documents import to_data
 from causalsat.mixed.evidence import premise_weight
-from causalsat.report import json_of, latents, linear, lines_of, measurement
-from causalsat.report.fit import fit_json
-from causalsat.report.inference import WARNING, interval_cells, interval_json
-from causalsat.report.prose import cut_short, section, shortened, table
+from causalsat.report import json_of, linear, lines_of
+from causalsat.report.fit import WARNING, fit_json
+from causalsat.report.prose import arrow, cut_short, section, shortened, table
 from causalsat_encodings.mixed.graphs import possible_edges
 
+MARGIN = "A margin is how much worse the best fit gets when an edge is changed."
 UNPROVED = "A better fit may exist, so no status rests on this one; --effort 10 tries ten times as hard."
 
 
@@ -26,9 +30,13 @@ def trust_json(answer: NearestFit, edge: Hashable) -> Json:
     }
 
 
+def _margin_text(margin: Margin) -> str:
+    return f"margin {'' if margin.exact else 'at most '}{float(margin.value):g}"
+
+
 def _trust_cells(answer: NearestFit, edge: Hashable) -> list[str]:
     margin = answer.margins.get(edge)
-    cells = [f"margin {'' if margin.exact else 'at most '}{float(margin.value):g}" if margin else ""]
+    cells = [_margin_text(margin) if margin else ""] if answer.margins else []
     return cells + ([f"in {answer.frequencies[edge]} of {answer.resamples} resamples"] if answer.resamples else [])
 
 
@@ -60,12 +68,15 @@ def _graph_lines(answer: NearestGraphFit) -> Iterator[Block]:
     yield from section(f"Present in every {among}", table(rows), "no edge")
     yield from linear.unsettled_lines(list(findings.values()), among)
     yield from section("One best fit", (line for model in answer.best.models[:1] for line in linear.model_lines(model)))
-    ranked = sorted(answer.intervals.items(), key=lambda pair: -abs(pair[1].value) / (pair[1].error or 1e-300))
-    rows = ((linear.edge_text(findings[edge]), *interval_cells(interval)) for edge, interval in ranked)
-    yield from section(
-        "Coefficients that the design identifies, with 95% intervals, the clearest first", shortened(table(rows))
-    )
-    yield from ("", "A margin is how much worse the best fit gets when an edge is changed.")
+    if answer.intervals:
+        from causalsat.report.inference import interval_cells
+
+        ranked = sorted(answer.intervals.items(), key=lambda pair: -abs(pair[1].value) / (pair[1].error or 1e-300))
+        rows = ((linear.edge_text(findings[edge]), *interval_cells(interval)) for edge, interval in ranked)
+        yield from section(
+            "Coefficients that the design identifies, with 95% intervals, the clearest first", shortened(table(rows))
+        )
+    yield from ("", MARGIN) if answer.margins else ()
 
 
 def _weighted_lines(answer: NearestFit, findings: Iterable[Block], overruled: list[Json]) -> Iterator[Block]:
@@ -101,13 +112,21 @@ def graph_fit_lines(answer: NearestGraphFit) -> Iterator[Block]:
 def _measurement_lines(
     answer: NearestMeasurementFit, findings: Iterable[Block], bound: int | None, *assumed: str
 ) -> Iterator[Block]:
+    from causalsat.report import measurement
+
     yield from findings if answer.is_found else _no_fit_lines(answer)
+    if answer.margins:
+        edges = (edge for edge in answer.best.models[0].edges if edge in answer.margins)
+        rows = ((arrow(edge), _margin_text(answer.margins[edge])) for edge in edges)
+        yield from (*section("Margins of the first model", table(rows)), "", MARGIN)
     yield from section("Notes", shortened(answer.evidence.notes))
     yield from measurement.scope_lines(answer.evidence.assumed, bound, *assumed)
 
 
 @lines_of.register
 def measurement_fit_lines(answer: NearestMeasurementFit) -> Iterator[Block]:
+    from causalsat.report import latents
+
     findings = _weighted_lines(answer, latents.shared_lines(answer), _overruled_pairs(answer))
     penalty = f"each latent costs a penalty of {float(answer.evidence.penalty_per_latent):g}"
     return _measurement_lines(answer, findings, answer.bound, penalty)
@@ -115,6 +134,8 @@ def measurement_fit_lines(answer: NearestMeasurementFit) -> Iterator[Block]:
 
 @lines_of.register
 def latent_estimate_lines(answer: LatentEstimate) -> Iterator[Block]:
+    from causalsat.report import latents
+
     bound = answer.evidence.assumptions.max_latents
     return _measurement_lines(answer, latents.table_lines(answer), bound, *latents.closing_lines(answer))
 
@@ -145,11 +166,17 @@ def graph_fit_json(answer: NearestGraphFit) -> Json:
         "scope": linear.scope_json(answer.evidence, graphs_only=True),
     }
     for edge, finding in zip(possible_edges(len(answer.evidence.variables)), found["edges"]):
-        finding |= trust_json(answer, edge) | {"estimate": interval_json(answer.intervals.get(edge))}
+        finding |= trust_json(answer, edge) | {"estimate": None}
+        if edge in answer.intervals:
+            from causalsat.report.inference import interval_json
+
+            finding["estimate"] = interval_json(answer.intervals[edge])
     return found | _closing_json(answer, _overruled_premises(answer))
 
 
 def _measurement_json(answer: NearestMeasurementFit, more: Json) -> Json:
+    from causalsat.report import measurement
+
     evidence = answer.evidence
     edges = answer.best.models[0].edges if answer.models else ()
     return {
@@ -175,6 +202,8 @@ def measurement_fit_json(answer: NearestMeasurementFit) -> Json:
 
 @json_of.register
 def latent_estimate_json(answer: LatentEstimate) -> Json:
+    from causalsat.report import latents, measurement
+
     testing = answer.evidence.tests.testing
     more = {
         "scope": measurement.scope_json(answer.evidence.assumptions.max_latents),

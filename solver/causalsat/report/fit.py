@@ -10,6 +10,8 @@ from causalsat.data.fit import DataCheck, Fit
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import section, shortened, table
 
+WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
+
 
 def _p_text(p: float) -> str:
     return f"p = {p:.2g}" if p > 1e-300 else "p < 1e-300"
