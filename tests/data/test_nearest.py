@@ -77,6 +77,23 @@ def test_the_optimum_is_clingos(size, seed, cost):
     assert (answer.cost, answer.optimal) == (cost, True)
 
 
+def test_margins_come_on_request_and_change_nothing_else(run, saved):
+    path = saved(json.dumps(noisy(random.Random(3), 4)))
+    plain, full = (json.loads(run("solve", path, "--json", *more)[1]) for more in ([], ["--margins"]))
+    assert {edge["margin"] for edge in plain["edges"]} == {None}
+    assert all(edge["margin_exact"] and (edge["margin"] == 0) == (edge["status"] == "open") for edge in full["edges"])
+    assert [edge | {"margin": None, "margin_exact": None} for edge in full["edges"]] == plain["edges"]
+    assert "margin" not in run("solve", path)[1]
+    assert "A margin is" in run("solve", path, "--margins")[1]
+
+
+def test_only_the_best_fits_are_counted():
+    experiment = {"intervened": [], "observed": NAMES, "dependent": [["v0", "v1", [], 2], ["v0", "v2", ["v1"], 1]]}
+    document = {"kind": "experiments", "variables": NAMES, "experiments": [experiment]}
+    experiment["independent"] = [["v0", "v1", [], 1]]
+    assert causalsat.solve(document, count=True).count == sum(overruled(graph, document) == 1 for graph in GRAPHS)
+
+
 def test_nothing_is_settled_by_a_graph_that_is_not_proved_the_best(run, saved):
     document = noisy(random.Random(1), 7)
     a, b, *_ = document["variables"]
@@ -152,8 +169,10 @@ def test_a_stray_edge_gets_no_latent_of_its_own():
     pairs = list(combinations("abcdef", 2))
     together = [[x, y, 10] for x, y in pairs if (x < "d") == (y < "d")] + [["a", "f", 1]]
     apart = [[x, y, 10] for x, y in pairs if (x < "d") != (y < "d") and (x, y) != ("a", "f")]
-    found = causalsat.solve(
-        {"kind": "clique-families", "environments": [{"dependent": together, "independent": apart}]}
-    ).to_json()
+    document = {"kind": "clique-families", "environments": [{"dependent": together, "independent": apart}]}
+    found = causalsat.solve(document).to_json()
     assert [model["children"] for model in found["models"]] == [{"H1": list("abc"), "H2": list("def")}]
     assert (found["cost"], found["penalty"], found["overruled"][0]["pair"]) == (1, 10, ["a", "f"])
+    assert {edge["margin"] for edge in found["margins"]} == {None}
+    # In the other clique, a loses two dependences of 10, breaks two independences of 10, and mends the stray edge.
+    assert "H1 -> a  margin at most 39" in str(causalsat.solve(document, margins=True))

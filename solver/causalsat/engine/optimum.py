@@ -5,11 +5,14 @@ raises the lower bound by its least weight, and is relaxed: a new soft literal s
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
 
 from causalsat.engine.conflict import shrunk_core
 from causalsat.engine.search import Search
+from causalsat_encodings.boolean.circuit import Assignment
 from causalsat_encodings.boolean.relations import at_most
 
 
@@ -21,6 +24,20 @@ class Optimum:
     attained: int
 
 
+class Guide(NamedTuple):
+    """What a caller knows that may shorten the search. None of it can change the optimum.
+
+    `better` sees each model that turns up. If it then knows a cheaper model than any before, it gives the soft literals
+    that are true there. Soft literals whose `places` differ in few bits are likely to share a core, and the nearest few
+    in a core are `trusted` to be needed.
+    """
+
+    better: Callable[[Assignment], list[int] | None] = lambda _: None
+    places: Mapping[int, int] = {}
+    trusted: int = 0
+
+
+NO_GUIDE = Guide()
 Bound = tuple[tuple[int, ...], int]  # of these literals, at most so many are true
 
 
@@ -62,45 +79,86 @@ class _SoftLiterals:
         self.postponed = []
 
 
-def _exhaust[ModelType](
-    search: Search[ModelType], soft: _SoftLiterals, literal: int, falsified: Collection[int], assumed: Sequence[int]
-) -> bool:
-    """Relax the cores in which this literal is the only falsified one, trying the heaviest soft literals first.
+class _Proof[ModelType]:
+    """An attempt to prove that a model is the best. It makes all soft literals true but the `falsified` ones.
 
-    True if that settles it: it has no weight left, or a better model makes it true.
+    A core with just one of those wastes no weight, since the model meets its relaxation. Relaxations wait while other
+    cores remain, which keeps cores small.
     """
-    weights = soft.weights
-    level = weights[literal]
-    while literal in weights:
-        heavy = (other for other in weights if weights[other] >= level and other not in falsified)
-        kept = sorted(heavy, key=weights.__getitem__)[::-1]
-        if search.find(*assumed, literal, *kept) is None:
-            core = [other for other in kept if other in search.core]
-            soft.relax([literal, *shrunk_core(search, [*assumed, literal], core)])
-            level = min(level, weights[literal])
-        elif len(kept) + len(falsified) < len(weights):
-            level //= 2
-        else:
-            return not soft.postponed
-    return True
+
+    def __init__(
+        self, search: Search[ModelType], soft: _SoftLiterals, best: Assignment, assumed: Sequence[int], guide: Guide
+    ) -> None:
+        self.search, self.soft, self.assumed, self.guide = search, soft, assumed, guide
+        self.falsified = dict.fromkeys(literal for literal, _ in soft.weights.most_common() if not best[literal])
+        self.better: list[int] | None = None  # it describes a model that refutes the attempt
+
+    def reuse(self, cores: Iterable[list[int]]) -> None:
+        """Relax those cores of earlier attempts that waste no weight."""
+        for core in cores:
+            if all(map(self.soft.weights.get, core)) and sum(literal in self.falsified for literal in core) == 1:
+                self.soft.relax(core)
+
+    def cores(self) -> Iterator[list[int]]:
+        """Relax cores until the lower bound is the optimum, or the guide has a `better` model."""
+        while self.falsified:
+            for literal in list(self.falsified):
+                self.search.budget.report(f"proving the best fit: {len(self.falsified):,} to go")
+                yield from self._exhaust(literal)
+                if self.better is not None:
+                    return
+            self.soft.add_postponed(self.search)
+
+    def _exhaust(self, literal: int) -> Iterator[list[int]]:
+        """Relax the cores in which this literal is the only falsified one, trying the heaviest soft literals first.
+
+        That settles it if it has no weight left, or if a model makes it true as well as all that are not falsified.
+        """
+        search, weights, falsified = self.search, self.soft.weights, self.falsified
+        level = weights[literal]
+        while literal in weights:
+            kept = self._nearest_first(literal, (k for k, w in weights.items() if w >= level and k not in falsified))
+            if (model := search.find(*self.assumed, literal, *kept)) is None:
+                blamed, trusted = [other for other in kept if other in search.core], self.guide.trusted
+                core = [literal, *blamed[:trusted]]
+                core += shrunk_core(search, [*self.assumed, *core], blamed[trusted:])
+                self.soft.relax(core)
+                yield core
+                level = min(level, weights[literal])
+            elif (better := self.guide.better(model)) is not None:
+                self.better = better
+                return
+            elif len(kept) < sum(other not in falsified for other in weights):
+                level //= 2
+            elif self.soft.postponed:
+                return
+            else:
+                break
+        del falsified[literal]
+
+    def _nearest_first(self, literal: int, others: Iterable[int]) -> list[int]:
+        """A solver blames the first assumptions that conflict, so this order makes cores small."""
+        heaviest_first = sorted(others, key=self.soft.weights.__getitem__)[::-1]
+        if (here := (places := self.guide.places).get(literal)) is None:
+            return heaviest_first
+        return sorted(heaviest_first, key=lambda other: (places[other] ^ here).bit_count() if other in places else inf)
 
 
 def minimise[ModelType](
-    search: Search[ModelType], costs: Iterable[tuple[int, int]], *assumed: int, start: Iterable[int] = ()
+    search: Search[ModelType],
+    costs: Iterable[tuple[int, int]],
+    *assumed: int,
+    start: Iterable[int] = (),
+    guide: Guide = NO_GUIDE,
 ) -> Optimum | None:
-    """The least total weight of true literals, or None if there is no model. `start` may describe a good model.
-
-    The best model so far makes all soft literals true but the `falsified` ones. A core with just one of those wastes no
-    weight, since the model meets its relaxation. Relaxations wait while other cores remain, which keeps cores small.
-    """
-    soft, start = _SoftLiterals(costs), list(start)
-    if (assignment := search.find(*assumed, *start) or (search.find(*assumed) if start else None)) is None:
-        return None
-    falsified = dict.fromkeys(literal for literal, _ in soft.weights.most_common() if not assignment[literal])
-    while falsified:
-        for literal in list(falsified):
-            search.budget.report(f"proving the best fit: {len(falsified):,} to go")
-            if _exhaust(search, soft, literal, falsified, assumed):
-                del falsified[literal]
-        soft.add_postponed(search)
-    return Optimum(soft.lower_bound, search.circuit.all([*assumed, *soft.weights]))
+    """The least total weight of true literals, or None if there is no model. `start` may describe a good model."""
+    costs, start = list(costs), list(start)
+    cores: list[list[int]] = []
+    while best := search.find(*assumed, *start) or (search.find(*assumed) if start else None):
+        proof = _Proof(search, soft := _SoftLiterals(costs), best, assumed, guide)
+        proof.reuse(cores)
+        cores += proof.cores()
+        if proof.better is None:
+            return Optimum(soft.lower_bound, search.circuit.all([*assumed, *soft.weights]))
+        start = proof.better
+    return None

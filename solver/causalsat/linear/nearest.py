@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 from math import inf
 from random import Random
 
@@ -12,9 +13,10 @@ from causalsat.core.errors import InputError
 from causalsat.engine.annealing import Scale, Weights, anneal, descend
 from causalsat.engine.budget import Budget
 from causalsat.engine.fitting import Fitting, Margin, Nearest
-from causalsat.engine.optimum import Optimum
+from causalsat.engine.optimum import Guide, Optimum
 from causalsat.engine.search import Search
 from causalsat.linear.solving import LinearAnswer, solve
+from causalsat.mixed.clauses import search_by_clauses
 from causalsat.mixed.evidence import HARD, CovarianceMatrix, Experiments, StatedPremise, premise_weight
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.space import GraphSpace, obeys
@@ -25,9 +27,13 @@ from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature, bidir
 STEPS_PER_EDGE = 40
 RESTARTS = 4
 MAX_WORK = 6 * 10**9
+WORK_PER_STEP = 100  # of the solver
 EFFORT = 300_000_000
+EFFORT_AT_FIRST = 10_000_000
 MAX_CIRCUIT = 400_000
 MAX_OVERRULED = 20  # for a proof by lemmas, where the circuit would be too large
+PROMISING = 2  # times the least cost so far
+TRUSTED = 3
 
 
 class _Costs:
@@ -95,15 +101,22 @@ class NearestGraphs(Nearest):
     overruled: tuple[StatedPremise, ...] = ()
 
 
+def _place(question: tuple[int, int, int, int], size: int) -> int:
+    """A bitset that is alike for questions about the same variables: the pair, all that are named, and the targets."""
+    intervened, x, given, y = question
+    pair = 1 << x | 1 << y
+    return (intervened << size | pair | given) << size | pair
+
+
 class _GraphFitting(Fitting[int]):
     """The search for the best graph, which is held as a bitset of edges."""
 
     progress = "the best fit so far overrules"
 
-    def __init__(self, evidence: Experiments, budget: Budget) -> None:
+    def __init__(self, evidence: Experiments, budget: Budget, effort: float) -> None:
         if evidence.assumptions.faithfulness == "rules":
             raise InputError("weighted statements need the faithfulness `full` or `none`")
-        self.space = GraphSpace(evidence, budget)
+        self.space, self.effort = GraphSpace(evidence, budget), effort
         self.costs = _Costs(self.space)
         super().__init__(0, self.costs.of, self.costs.scale, budget)
         self.bits = {edge: 1 << i for i, edge in enumerate(self.costs.edges)}
@@ -112,7 +125,9 @@ class _GraphFitting(Fitting[int]):
             for _, u, v in self.bits
         ]
         self._rivals: dict[int, float] = {}
-        self._affordable = MAX_WORK // ((len(self.space.lanes.lanes) + 3000) * self.space.size)  # graphs to weigh
+        self._work = (len(self.space.lanes.lanes) + 3000) * self.space.size  # of weighing one graph
+        self._affordable = MAX_WORK // self._work
+        self._has_clauses = len(self.space.stated) * self.space.size**2 <= MAX_CIRCUIT * effort
 
     def _state_in(self, assignment: Assignment) -> int:
         return union(map(self.bits.__getitem__, self.space.graph(assignment).edges()))
@@ -125,48 +140,89 @@ class _GraphFitting(Fitting[int]):
         j = rng.choice(list(members(state)))
         return state ^ 1 << j | (rng.choice(self._between[j]) if chance < 0.8 else 1 << i)
 
-    def search_locally(self, effort: float) -> None:
-        """Look for a good graph by annealing, starting from one that meets the hard evidence, if there is one."""
-        if (start := Search(self.space).find()) is None:
-            return
-        self.offer(self._state_in(start))
+    def begin(self) -> bool:
+        """Take any graph that meets the hard evidence, and say whether there is one."""
+        start = Search(self.space).find()
+        return start is not None and self.offer(self._state_in(start))
+
+    def search_locally(self) -> None:
+        """Look for a good graph by annealing."""
         rng, heat = Random(0), self.scale.typical * max(1, len(self.space.stated) / self.space.size**2 / 3)
-        for run in range(max(1, round(RESTARTS * effort)) if self.bits else 0):
+        for run in range(max(1, round(RESTARTS * self.effort)) if self.bits else 0):
             start_at = self.state if run % 2 or self.costs.of(0) >= self.scale.hard else 0
             steps = min(STEPS_PER_EDGE * len(self.bits), self._affordable // RESTARTS)
             for _, state in anneal(start_at, self._neighbour, self.costs.of, heat, steps, rng, self.budget.check):
                 self.offer(state)
 
-    def prove(self, effort: float) -> Optimum | None:
-        """The proved optimum, if the effort is enough.
+    @cached_property
+    def _soft(self) -> dict[StatedPremise, int]:
+        """For each statement with a weight, the literal that it is kept."""
+        premises = chain.from_iterable(self.space.stated.values())
+        return {premise: self.space.holds(premise) for premise in premises if premise_weight(premise) != HARD}
 
-        It sets `search`, which holds every graph that meets the hard evidence.
-        """
-        space, scale = self.space, self.scale
-        with self.budget.effort(EFFORT * effort):
-            soft = dict.fromkeys(
-                premise for premises in space.stated.values() for premise in premises if premise_weight(premise) != HARD
-            )
-            self._prices = [(-space.holds(premise), scale(premise_weight(premise))) for premise in soft]
-            self.search = Search(space)
-            self.search.prefer(literal for literal, _ in self._prices)
-            if len(space.stated) * space.size**2 <= MAX_CIRCUIT * effort:
-                self.search.require(space.circuit.all(space.all_statements()))
-            elif len(self.costs.overruled(self.state)) > MAX_OVERRULED * effort:
-                return None
+    @cached_property
+    def search(self) -> Search[MixedGraph]:
+        """It holds every graph that meets the hard evidence."""
+        search = search_by_clauses(self.space) if self._has_clauses else Search(self.space)
+        search.prefer(-literal for literal in self._soft.values())
+        return search
+
+    def optimise(self) -> Optimum | None:
+        """The proved optimum, if the effort is enough. Most small proofs are over sooner than a local search."""
+        if self._has_clauses and (optimum := self._prove(EFFORT_AT_FIRST)):
+            return optimum
+        self.search_locally()
+        self.find_rivals()
+        is_near = len(self.costs.overruled(self.state)) <= MAX_OVERRULED * self.effort
+        return self._prove(EFFORT) if self._has_clauses or is_near else None
+
+    def _prove(self, steps: int) -> Optimum | None:
+        with self.budget.effort(steps * self.effort):
             return self._least(self.state)
         return None
 
-    def _least(self, start: int, *assumed: int) -> Optimum | None:
-        overruled = {self.space.holds(premise) for premise in self.costs.overruled(start)}
-        kept = (-literal for literal, _ in self._prices if -literal not in overruled)
-        if found := self.cheapest(self.search, self._prices, self._state_in, *assumed, start=kept):
+    def _kept_by(self, state: int) -> list[int]:
+        overruled = set(self.costs.overruled(state))
+        return [literal for premise, literal in self._soft.items() if premise not in overruled]
+
+    def _least(self, start: int, pinned: Feature | None = None) -> Optimum | None:
+        """The optimum of all graphs, or of those that agree with the start on a `pinned` edge."""
+        space, least = self.space, self.costs.of(start)
+        free = [bit for edge, bit in self.bits.items() if edge != pinned]
+
+        def neighbours(state: int) -> Iterator[int]:
+            self.budget.spend(len(free) * self._work // WORK_PER_STEP)
+            return (state ^ bit for bit in free)
+
+        def better(model: Assignment) -> list[int] | None:
+            """A model that is not far worse than the best may lead downhill to a better one."""
+            nonlocal least
+            if self.costs.of(state := self._state_in(model)) >= PROMISING * least:
+                return None
+            cost, state = descend(state, neighbours, self.costs.of, self.budget.check)
+            if cost >= least:
+                return None
+            least = cost
+            self.offer(state)
+            return self._kept_by(state)
+
+        prices = [(-literal, self.scale(premise_weight(premise))) for premise, literal in self._soft.items()]
+        places = {
+            self._soft[premise]: _place(question, space.size)
+            for (question, _), premises in space.stated.items()
+            for premise in premises
+            if premise in self._soft
+        }
+        assumed = [space.goal(pinned, bool(start & self.bits[pinned]))] if pinned else []
+        guide = Guide(better, places, TRUSTED)
+        found = self.cheapest(self.search, prices, self._state_in, *assumed, start=self._kept_by(start), guide=guide)
+        if found:
             self.offer(found[1])
         return found and found[0]
 
-    def find_rivals(self, effort: float) -> None:
+    def find_rivals(self) -> None:
         """Look for a good graph that differs from the best on each edge, while the effort lasts."""
-        best, rng, tick = self.state, Random(0), self.budget.check
+        best, effort, rng, tick = self.state, self.effort, Random(0), self.budget.check
         enough = self.costs.of.cache_info().misses + self._affordable * effort
         for edge, pinned in sorted(self.bits.items(), key=lambda pair: not best & pair[1]):
             if self.costs.of.cache_info().misses > enough:
@@ -187,8 +243,11 @@ class _GraphFitting(Fitting[int]):
             self._rivals[found[1]] = found[0]
         self._rivals[best] = self.costs.of(best)
 
-    def margins(self, effort: float) -> dict[Hashable, Margin]:
-        """The margin of each edge: from the rivals at first, and then proved for as long as the effort lasts."""
+    def margins(self, *, is_proved: bool) -> dict[Hashable, Margin]:
+        """The margin of each edge: from the rivals at first, and then, if the optimum `is_proved`, proved too."""
+        with self.budget.guard():
+            if not self._rivals:
+                self.find_rivals()
         rivals = {
             edge: min(
                 ((cost, rival) for rival, cost in self._rivals.items() if (rival ^ self.state) & bit),
@@ -199,9 +258,9 @@ class _GraphFitting(Fitting[int]):
         margins: dict[Hashable, Margin] = {
             edge: self.margin(cost, exact=False) for edge, (cost, _) in rivals.items() if cost < self.scale.hard
         }
-        with self.budget.guard(), self.budget.effort(EFFORT * effort / 40):
-            for edge, (_, start) in rivals.items() if effort else ():
-                if optimum := self._least(start, self.space.goal(edge, not self.state & self.bits[edge])):
+        with self.budget.guard(), self.budget.effort(EFFORT * self.effort / 40):
+            for edge, (_, start) in rivals.items() if is_proved else ():
+                if optimum := self._least(start, edge):
                     margins[edge] = self.margin(optimum.cost, exact=True)
         return margins
 
@@ -237,9 +296,11 @@ def kept_statements(evidence: Experiments, overruled: Iterable[StatedPremise]) -
 
 def best_graph(evidence: Experiments, budget: Budget, effort: float) -> Adjacency | None:
     """The best graph that local search finds, with no attempt at a proof."""
-    fitting = _GraphFitting(evidence, budget)
-    fitting.search_locally(effort)
-    return fitting.costs.graph(fitting.state) if fitting.cost < inf else None
+    fitting = _GraphFitting(evidence, budget, effort)
+    if not fitting.begin():
+        return None
+    fitting.search_locally()
+    return fitting.costs.graph(fitting.state)
 
 
 def _from_hard_evidence(evidence: Experiments, budget: Budget) -> LinearAnswer:
@@ -259,16 +320,13 @@ def nearest(
     """
     fitting, optimum, searched = None, None, False
     with budget.guard():
-        fitting = _GraphFitting(evidence, budget)
-        fitting.search_locally(effort)
-        searched = True
-        if fitting.cost < inf:
-            fitting.find_rivals(effort)
-            optimum = fitting.prove(effort)
+        fitting = _GraphFitting(evidence, budget, effort)
+        is_found, searched = fitting.begin(), True
+        optimum = fitting.optimise() if is_found else None
     if not fitting or fitting.cost == inf:
         return NearestGraphs(is_found=False, optimal=searched, best=_from_hard_evidence(evidence, budget))
     overruled, graph = tuple(fitting.costs.overruled(fitting.state)), fitting.costs.graph(fitting.state)
-    found = fitting.margins(effort if optimum else 0) if margins else {}
+    found = fitting.margins(is_proved=bool(optimum)) if margins else {}
     if optimum:
         fitting.search.require(optimum.attained)
         best = solve(evidence, budget, limit=limit, count=count, graphs_only=True, search=fitting.search)
