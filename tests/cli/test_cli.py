@@ -145,7 +145,7 @@ def test_names_cannot_control_the_terminal(run, saved):
 
 def test_a_time_limit_gives_at_least_and_never_unique(run, saved):
     path = saved(triangles(40))
-    code, out, _ = run("solve", path, "--count", "--timeout", 1, "--json")
+    code, out, _ = run("solve", path, "--list", "all", "--timeout", 1, "--json")
     answer = json.loads(out)
     assert (code, answer["verdict"], answer["count"], answer["listed_all"]) == (3, "ambiguous", None, False)
     assert answer["at_least"] > 1
@@ -164,7 +164,7 @@ def test_ctrl_c_keeps_the_results_so_far(saved):
         "import sys, causalsat\n"
         "def progress(message):\n"
         "    if message.startswith('20 models'): print(flush=True)\n"
-        "print(causalsat.solve(sys.argv[1], count=True, progress=progress))"
+        "print(causalsat.solve(sys.argv[1], limit='all', progress=progress))"
     )
     with subprocess.Popen(
         [sys.executable, "-c", script, saved(triangles(40))], stdout=subprocess.PIPE, text=True

@@ -28,6 +28,7 @@ def eager(monkeypatch):
     """Split even the smallest searches."""
     monkeypatch.setattr(proving, "LEAST_TO_SPLIT", 0)
     monkeypatch.setattr(listing, "BEFORE_SPLITTING", 12)
+    monkeypatch.setattr(listing, "ATTEMPTS", ())
 
 
 def cubes_in(path):
@@ -111,7 +112,7 @@ def test_a_signal_leaves_no_worker(number):
     assert all(map(is_gone, workers))
 
 
-def test_a_cluster_with_a_worker_killed_midway(proved, tmp_path):
+def test_a_cluster_with_a_worker_killed_midway(proved, eager, tmp_path):
     kept = tmp_path / "kept.json"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         run = started(*THEOREM, "--latents", 7, "--scheduler", cluster.scheduler_address, "--checkpoint", kept)
@@ -139,18 +140,18 @@ def test_a_scheduler_with_no_workers_that_is_then_killed(tmp_path):
     assert "Traceback" not in err
 
 
-def test_a_wrong_checkpoint_is_refused_and_kept(run, saved, tmp_path):
+def test_a_wrong_checkpoint_is_refused_and_kept(run, saved, eager, tmp_path):
     problem, kept = saved(json.dumps(FREE)), tmp_path / "kept.json"
     assert json.loads(run("solve", problem, "--count", "--checkpoint", kept, "--json")[1])["count"] == 2**12
     text = kept.read_text()
     assert "another problem" in run("solve", problem, "--assume", "acyclic", "--checkpoint", kept)[2]
-    for damaged in text[:-9], text.replace("[32, 32]", "[31, 31]", 1), "[]", "notes":
+    for damaged in text[:-9], text.replace("[32, 32,", "[31, 31,", 1), "[]", "notes":
         kept.write_text(damaged)
         assert run("solve", problem, "--count", "--checkpoint", kept)[0] == 2
         assert kept.read_text() == damaged
 
 
-def test_checkpoints_of_earlier_releases_open(saved):
+def test_checkpoints_of_earlier_releases_open(saved, eager):
     kept = saved((ROOT / "tests/released/checkpoint-1.json").read_bytes(), "kept.json")
     assert causalsat.solve(FREE, count=True, checkpoint=kept).count == 2**12
 

@@ -153,7 +153,7 @@ def test_the_order_of_the_input_does_not_matter(run, saved):
 
 
 def test_a_count_that_cannot_end_is_cut_short(run, saved):
-    document = {"kind": "experiments", "variables": list("abcdefgh"), "experiments": []}
+    document = {"kind": "experiments", "variables": list("abcdefghi"), "experiments": [], "assume": {"acyclic": True}}
     code, out, _ = run("solve", saved(json.dumps(document)), "--count", "--timeout", 1, "--json")
     assert (code, json.loads(out)["count"], json.loads(out)["verdict"]) == (3, None, "ambiguous")
 

@@ -50,6 +50,7 @@ def solve(
     knowledge: Location | None = None,
     limit: Limit = 10,
     count: bool = False,
+    sample: int = 0,
     certificate: Location | None = None,
     test: str | Test | None = None,
     level: float = 0.01,
@@ -69,7 +70,8 @@ def solve(
     """Which models fit the evidence, whether exactly one does, and what all of them share.
 
     `assume` and `max_latents` override the document's. Up to `limit` models are listed, and with `count` all are
-    counted. A proof that there are no others is written to `certificate`.
+    counted, with the share of them that has each edge. `sample` also draws so many uniformly, by the `seed`. A proof
+    that there are no others is written to `certificate`.
 
     Tables give an estimate: an edge is present if a test at `level` says so, and absent if its size is shown to be
     `negligible`. They are resampled `bootstrap` times. Weighted statements give the nearest fit that so much `effort`
@@ -82,12 +84,16 @@ def solve(
     budget = Budget(timeout, progress)
     reserve_output(certificate, "the certificate", CERTIFICATE)
     subject = _evidence("solve", evidence, Overrides(assume or {}, max_latents, knowledge))
+    if type(sample) is not int or sample < 0:
+        raise InputError(f"the number of samples cannot be {sample!r}")
     if subject.is_soft:
         from causalsat.data.estimate import EstimateOptions
         from causalsat.data.testing import Testing
 
         if checkpoint is not None:
             raise InputError("only counts, lists and proofs have a checkpoint; an estimate has none")
+        if sample:
+            raise InputError("--sample needs exact evidence; data and weights give a best fit, not all that fit")
         if not 0 < effort < inf or bootstrap < 0:
             raise InputError("the effort must be positive, and the number of resamples cannot be negative")
         testing = Testing(test, level, max_given, negligible)
@@ -96,8 +102,9 @@ def solve(
             return families.estimate(subject, options, budget)
     if test or max_given is not None or penalty is not None or bootstrap:
         raise InputError("this evidence is exact, so there is nothing to test, to weigh or to resample")
+    count = count or sample > 0 or certificate is not None
     with running(jobs, scheduler, checkpoint, subject.to_json, may_split=certificate is None):
-        answer = families.solve(subject, budget, limit=as_limit(limit), count=count or certificate is not None)
+        answer = families.solve(subject, budget, limit=as_limit(limit), count=count, sample=sample, seed=seed)
     return certified(cast("MeasurementAnswer | LinearAnswer", answer), subject, certificate, budget)
 
 

@@ -51,7 +51,9 @@ def solve(arguments: ArgumentParser) -> None:
     """Which models fit the evidence? Is there exactly one? What do all of them share?"""
     options.evidence(arguments, "a document")
     options.listing(arguments, "models to list (default 10)")
-    arguments.add_argument("--count", action="store_true", help="count all the models")
+    arguments.add_argument("--count", action="store_true", help="count all the models, and the share with each edge")
+    arguments.add_argument("--sample", type=int, metavar="N", help="count them, and draw N uniformly")
+    arguments.add_argument("--seed", type=int, help="for the samples, or the resamples (default 0)")
     options.assumptions(arguments)
     options.max_latents(arguments)
     path(arguments, "--certificate", metavar="PATH", help="save a proof that there are no other models")
@@ -63,7 +65,6 @@ def solve(arguments: ArgumentParser) -> None:
     data.add_argument("--effort", type=float, metavar="FACTOR", help="how hard to look for the best fit (default 1)")
     data.add_argument("--margins", action="store_true", help="also find what it would cost to reverse each edge")
     data.add_argument("--bootstrap", type=int, metavar="N", help="count each edge in N resamples")
-    data.add_argument("--seed", type=int, help="for the resamples (default 0)")
 
 
 @command(causalsat.why, "examples/chain.yaml x z")

@@ -1,13 +1,17 @@
 """What a family of models tells the engine: a search space, and nothing more."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from random import Random
+from typing import Any, NamedTuple
 
 from causalsat.engine.budget import Budget
+from causalsat_encodings.boolean.bitsets import members
 from causalsat_encodings.boolean.circuit import Assignment, Circuit
 
 Reason = tuple[Any, ...]
+Fact = tuple[int, ...]  # something that a model has or lacks, such as an edge
 Recipe = tuple[Callable[..., Any], tuple[Any, ...]]  # it builds the space from these arguments and a budget
 
 # Two things that `broken_lemmas` may yield beside reasons.
@@ -26,6 +30,27 @@ class ModelClass[ModelType]:
     def __iter__(self) -> Iterator[ModelType]:
         yield self.first
         yield from self.others()
+
+
+class Formula(NamedTuple):
+    """Conditions that leave out no lemma, and the literal of each fact whose share is wanted."""
+
+    circuit: Circuit
+    conditions: Iterable[int]  # each may be built when it is asked for
+    facts: Mapping[Fact, int]
+
+
+class Countable(NamedTuple):
+    """What it takes to count the models of a space without listing them.
+
+    The `decisions` are inputs, with related ones near each other. Each model is exactly one choice of their values, and
+    the models of a class differ only in those `within_classes`. The `formula` may take for granted the literals that it
+    is given. It has a circuit of its own with the same decisions, so that its gates do not slow a search down.
+    """
+
+    decisions: Sequence[int]
+    within_classes: Collection[int]
+    formula: Callable[[Collection[int]], Formula]
 
 
 class Space[ModelType]:
@@ -72,3 +97,11 @@ class Space[ModelType]:
     def stands_for(self, model: ModelType) -> int:
         """The literal that says that an assignment stands for this model's class. Only listing asks."""
         raise NotImplementedError
+
+    def tally(self, found: ModelClass[ModelType]) -> Mapping[Fact, int]:
+        """How many models of a class have each fact. Unless a space says otherwise, that is a place in `identity`."""
+        return {(place,): found.size for place in members(self.identity_of(found.first))}
+
+    def draw(self, found: ModelClass[ModelType], rng: Random) -> ModelType:
+        """A uniform member of a class."""
+        return next(islice(found, rng.randrange(found.size), None))

@@ -1,11 +1,12 @@
 """`solve` on experiments with exact evidence: which graphs fit, and what they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from causalsat.core.reportable import Reportable
 from causalsat.engine.budget import Budget
-from causalsat.engine.listing import Listing, Verdict
+from causalsat.engine.listing import Census, Listing, Verdict
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.linear.inquiry import UNDECIDED, Inquiry, unless_they_cancel
@@ -14,6 +15,7 @@ from causalsat.linear.inquiry import Reasons as Reasons
 from causalsat.linear.inquiry import Why as Why
 from causalsat.linear.inquiry import unknown_finding as unknown_finding
 from causalsat.linear.inquiry import why as why
+from causalsat.mixed.counting import countable
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.space import GraphSpace
@@ -25,6 +27,8 @@ class LinearAnswer(Reportable):
     """The answer of `solve` on exact experiments. `count` counts graphs.
 
     `rests_on_z3` says that some conclusion relies on z3's word that equations have no solution.
+    After a count, `shares` has for each edge, as (cause, effect, type), the share of the graphs that have it. The
+    `samples` are drawn uniformly and independently from all the graphs.
     """
 
     evidence: Experiments = field(repr=False)
@@ -39,6 +43,8 @@ class LinearAnswer(Reportable):
     conflict: Reasons | None
     rests_on_z3: bool
     stopped: str | None
+    shares: Mapping[tuple[str, str, str], Fraction] = field(default_factory=dict)
+    samples: tuple[MixedGraph, ...] = ()
     certificate: str | None = None
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
@@ -48,12 +54,21 @@ def _variances(evidence: Experiments) -> list[Feature]:
     return [Feature(CONFOUNDED, v, v) for v in range(len(evidence.variables)) if wanted]
 
 
+def _shares(listing: Listing[MixedGraph], space: GraphSpace) -> dict[tuple[str, str, str], Fraction]:
+    if (shares := listing.shares) is None:
+        return {}
+    names, of_edge = space.evidence.variables, {edge: shares.get((place,)) for place, edge in enumerate(space.edges)}
+    return {(names[e.u], names[e.v], e.type): of_edge.get(e) or Fraction(0) for e in possible_edges(space.size)}
+
+
 def solve(
     evidence: Experiments,
     budget: Budget,
     *,
     limit: int | None,
     count: bool,
+    sample: int = 0,
+    seed: int = 0,
     graphs_only: bool = False,
     search: Search[MixedGraph] | None = None,
 ) -> LinearAnswer:
@@ -71,7 +86,7 @@ def solve(
             inquiry.settle(groups[0] + groups[2])
             inquiry.settle(groups[1])
         if inquiry.consistent is not None:
-            listing.fill(inquiry.search, count=count)
+            listing.fill(inquiry.search, count=count, census=Census(sample, seed, countable(inquiry.space)))
     edges, totals, variances = (
         tuple(inquiry.finding(feature) if inquiry else unknown_finding(evidence, feature) for feature in group)
         for group in groups
@@ -105,6 +120,8 @@ def solve(
         conflict=inquiry.reasons() if inquiry and verdict == "inconsistent" else None,
         rests_on_z3=bool(inquiry and inquiry.rests_on_z3),
         stopped=budget.stopped or (UNDECIDED if undecided else None),
+        shares=_shares(listing, inquiry.space) if inquiry else {},
+        samples=tuple(listing.samples),
         trace=listing.trace if propositional else None,
     )
 

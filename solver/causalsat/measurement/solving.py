@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import combinations
 from typing import cast
 
@@ -10,10 +11,11 @@ from causalsat.core.names import Names, fresh_names, in_natural_order, names_in
 from causalsat.core.reportable import Reportable
 from causalsat.engine.backbone import Status, backbone
 from causalsat.engine.budget import Budget
-from causalsat.engine.listing import Listing, Verdict
+from causalsat.engine.listing import Census, Listing, Verdict
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.measurement.assumptions import Setting
+from causalsat.measurement.counting import countable
 from causalsat.measurement.diagnosis import Diagnosis, diagnose
 from causalsat.measurement.evidence import CliqueFamilies, ExactEnvironment
 from causalsat.measurement.explaining import Choice
@@ -30,12 +32,14 @@ class Latent:
     """A latent that is in every model (present) or in some (open). It has this name in all the models of an answer.
 
     It also reaches its `implied_children` through a latent that is never cut off, so those edges change nothing.
+    After a count, `share` is that of the models that have it.
     """
 
     name: str
     children: Names
     status: Status
     implied_children: Names = ()
+    share: Fraction | None = None
 
     @property
     def own_children(self) -> Names:
@@ -47,6 +51,7 @@ class Link:
     """Two latents of every model that are joined in some: whether always, and whether by each of the two edges.
 
     An edge is `implied` if every model also has a path in its place, through a latent that is never cut off.
+    After a count, each edge has the share of the models that have it.
     """
 
     latents: tuple[str, str]
@@ -54,6 +59,8 @@ class Link:
     forward: Status
     backward: Status
     implied: bool = False
+    forward_share: Fraction | None = None
+    backward_share: Fraction | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,7 @@ class MeasurementAnswer(Reportable):
 
     `max_latents` is the scope; None means any number. `groups` holds the positions in `models` of each class.
     `hits` is what all models share of each environment's targets, and each of the `choices` is one for a model.
+    The `samples` are drawn uniformly and independently from all the models.
     """
 
     verdict: Verdict
@@ -97,6 +105,7 @@ class MeasurementAnswer(Reportable):
     stopped: str | None
     hits: tuple[Hit, ...] = ()
     choices: tuple[tuple[Hit, ...], ...] = ()
+    samples: tuple[MeasurementModel, ...] = ()
     certificate: str | None = None
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
@@ -161,11 +170,18 @@ class _Shared:
         """The latents below it that have only children of its own. With visible separations, none is cut off."""
         return [other for other in self.latents if is_subset(other, row) and self._has(row, other)]
 
-    def links(self, names: Mapping[tuple[int, int], str], taken_over: Mapping[int, list[int]]) -> Iterator[Link]:
+    def links(
+        self,
+        names: Mapping[tuple[int, int], str],
+        taken_over: Mapping[int, list[int]],
+        listing: Listing[MeasurementModel],
+    ) -> Iterator[Link]:
         for (a, b, kind), status in self.edges.items():
             if kind == "--" and status != "absent":
                 implied = any(self._has(g, h) and self._has(k, h) for g, h in ((a, b), (b, a)) for k in taken_over[g])
-                yield Link((names[a, 0], names[b, 0]), status, self.edges[a, b, "->"], self.edges[a, b, "<-"], implied)
+                ways = self.edges[a, b, "->"], self.edges[a, b, "<-"]
+                shares = listing.share((a, b)), listing.share((b, a))
+                yield Link((names[a, 0], names[b, 0]), status, *ways, implied, *shares)
 
 
 def _identities(model: MeasurementModel) -> Iterator[tuple[int, int]]:
@@ -190,9 +206,11 @@ def solve(
     *,
     limit: int | None,
     count: bool,
+    sample: int = 0,
+    seed: int = 0,
     search: Search[MeasurementModel] | None = None,
 ) -> MeasurementAnswer:
-    """Which models fit, and what they share.
+    """Which models fit, and what they share. A count comes with shares, and with `sample` uniform models.
 
     `search` may hold other models in place of those that fit the evidence. Nothing is then said of the targets.
     """
@@ -206,34 +224,44 @@ def solve(
         listing.fill(
             search,
             count=count,
+            census=Census(sample, seed, countable(space)),
             meanwhile=lambda: shared.find(space, search, [own.first for own in listing.classes], with_targets=is_own),
         )
 
     in_all = [row for row, status in shared.latents.items() if status == "present"]
     in_some = [row for row, status in shared.latents.items() if status == "open"]
-    in_listed = [identity for model in listing.models for identity in _identities(model)]
+    in_listed = [identity for model in (*listing.models, *listing.samples) for identity in _identities(model)]
     identities = dict.fromkeys([(row, 0) for row in in_all + in_some] + in_listed)
     given = {(row, 0): name for row, name in evidence.latent_names.items()}
     fresh = (name for name in fresh_names("H", evidence.observed) if name not in given.values())
     names = {identity: given.get(identity) or next(fresh) for identity in identities}
-    renamings = [{h: names[own] for h, own in zip(model.latents, _identities(model))} for model in listing.models]
+
+    def renaming(model: MeasurementModel) -> dict[str, str]:
+        return {h: names[own] for h, own in zip(model.latents, _identities(model))}
+
     taken_over = {row: shared.taken_over(row) if evidence.assumptions.is_visible else [] for row in in_all + in_some}
     positions = iter(range(len(listing.models)))
     return MeasurementAnswer(
         verdict=listing.verdict,
         assumptions=evidence.assumptions.in_force(),
         max_latents=evidence.assumptions.max_latents,
-        models=tuple(map(MeasurementModel.renamed, listing.models, renamings)),
+        models=tuple(model.renamed(renaming(model)) for model in listing.models),
         groups=tuple(tuple(next(positions) for _ in members) for members in listing.listed),
         listed_all=listing.listed_all,
         count=listing.count,
         classes=listing.number_of_classes if listing.exhausted else None,
         at_least=listing.at_least,
         latents=tuple(
-            Latent(names[row, 0], names_in(row, observed), shared.latents[row], names_in(union(below), observed))
+            Latent(
+                names[row, 0],
+                names_in(row, observed),
+                shared.latents[row],
+                names_in(union(below), observed),
+                listing.share((row,)),
+            )
             for row, below in taken_over.items()
         ),
-        links=tuple(shared.links(names, taken_over)),
+        links=tuple(shared.links(names, taken_over, listing)),
         diagnosis=diagnose(evidence, budget) if listing.verdict == "inconsistent" else None,
         stopped=budget.stopped,
         hits=tuple(
@@ -241,10 +269,11 @@ def solve(
             for environment, (rows, kind, exact) in zip(evidence.environments, shared.targets)
         ),
         choices=tuple(
-            tuple(hits_of(space.choice_of(model), model, evidence, renaming))
-            for model, renaming in zip(listing.models, renamings)
+            tuple(hits_of(space.choice_of(model), model, evidence, renaming(model)))
+            for model in listing.models
             if is_own
         ),
+        samples=tuple(model.renamed(renaming(model)) for model in listing.samples),
         trace=listing.trace,
     )
 

@@ -1,13 +1,15 @@
 """The search spaces for the models that fit clique families in the paper's setting, and their direct check."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, permutations, product
+from random import Random
 
 from causalsat.core.errors import confirm
-from causalsat.dag.isolated import isolated_class, isolated_class_size
+from causalsat.dag.isolated import isolated_class, isolated_class_size, isolated_samples, source_trees
 from causalsat.engine.budget import Budget
 from causalsat.engine.quantifiers import WITNESS, FormulaSpace
-from causalsat.engine.space import ModelClass, Reason
+from causalsat.engine.space import Fact, ModelClass, Reason
 from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.explaining import Choice
 from causalsat.measurement.model import MeasurementModel
@@ -75,6 +77,12 @@ def canonical(model: MeasurementModel) -> MeasurementModel:
     return MeasurementModel.from_bitsets(model.observed, rows, min(labellings(model, rows))[0])
 
 
+def facts_of(model: MeasurementModel) -> set[Fact]:
+    """The children of each latent, and those of the two ends of each edge."""
+    rows = dict(zip(model.latents, model.rows))
+    return {*((row,) for row in model.rows), *((rows[u], rows[v]) for u, v in model.latent_edges)}
+
+
 class FitSpace(FormulaSpace[MeasurementModel]):
     """Models that fit some evidence. A latent is known by its children. An assumption's label is its name."""
 
@@ -120,6 +128,9 @@ class FitSpace(FormulaSpace[MeasurementModel]):
         made = {world.graph: world.intervention for world in reversed(worlds)}
         return [made[graph] for graph in self.evidence.graphs]
 
+    def tally(self, found: ModelClass[MeasurementModel]) -> Mapping[Fact, int]:
+        return Counter(fact for model in found for fact in facts_of(model))
+
     def has_hit(self, e: int, children: int) -> int:
         hits = self.hits(e)
         return self.circuit.any(
@@ -147,6 +158,10 @@ class SubsetModels(FitSpace):
 
     _candidates: Candidates | ScreenCandidates
     _index: Mapping[int, int]
+
+    @property
+    def candidates(self) -> Candidates | ScreenCandidates:
+        return self._candidates
 
     def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
         yield from self._candidates.broken_lemmas(assignment) or super().broken_lemmas(assignment)
@@ -201,6 +216,23 @@ class MaximalModels(SubsetModels):
                 yield self._checked(MeasurementModel(model.children, graph.edges))
 
         return ModelClass(self._checked(model), isolated_class_size(model.graph), others)
+
+    def tally(self, found: ModelClass[MeasurementModel]) -> Mapping[Fact, int]:
+        """Each node of a source's tree is its root equally often. An edge is turned if the root lies below it."""
+        model, having = found.first, dict.fromkeys(facts_of(found.first), found.size)
+        rows = dict(zip(model.latents, model.rows))
+        for tree in source_trees(model.graph):
+            below = dict.fromkeys(tree, 1)
+            for child in reversed(tree[1:]):
+                (parent,) = model.graph.parents[child]
+                below[parent] += below[child]
+                having[rows[child], rows[parent]] = turned = found.size // len(tree) * below[child]
+                having[rows[parent], rows[child]] -= turned
+        return having
+
+    def draw(self, found: ModelClass[MeasurementModel], rng: Random) -> MeasurementModel:
+        graph = next(isolated_samples(found.first.graph, rng))
+        return self._checked(MeasurementModel(found.first.children, graph.edges))
 
     def stands_for(self, model: MeasurementModel) -> int:
         return spells(self.circuit, self.identity, self.identity_of(model))

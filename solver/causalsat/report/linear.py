@@ -16,6 +16,7 @@ from causalsat.mixed.evidence import Background, ExperimentalEffect, Experiments
 from causalsat.mixed.model import MixedGraph
 from causalsat.report import json_of, lines_of
 from causalsat.report.prose import certificate_lines, cut_short, headline, scope, section, shortened, table
+from causalsat.report.shares import NO_PROBABILITY, share_json, share_text
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, TOTAL
 from causalsat_encodings.mixed.rules import DirectedPath, Inference
 
@@ -231,6 +232,20 @@ def unsettled_lines(edges: Sequence[EdgeFinding], among: str = "model") -> Itera
     )
 
 
+def _share(answer: LinearAnswer, edge: EdgeFinding) -> Fraction | None:
+    return answer.shares.get((edge.cause, edge.effect, edge.type))
+
+
+def _edge_lines(answer: LinearAnswer) -> Iterator[Block]:
+    """The edges that are not present, with their shares if those were counted."""
+    shares = {edge: share for edge in answer.edges if edge.status == "open" and (share := _share(answer, edge))}
+    if shares:
+        rows = table((edge_text(edge), share_text(share)) for edge, share in shares.items())
+        yield from section("Open, with the share of the graphs that have it", shortened(rows, 100))
+        yield NO_PROBABILITY.format("graph")
+    yield from unsettled_lines([edge for edge in answer.edges if edge not in shares])
+
+
 @lines_of.register
 def answer_lines(answer: LinearAnswer) -> Iterator[Block]:
     evidence = answer.evidence
@@ -249,11 +264,13 @@ def answer_lines(answer: LinearAnswer) -> Iterator[Block]:
             if finding.status == "present"
         )
         yield from section("Present in every model", table(present), "no edge")
-        yield from unsettled_lines(answer.edges)
+        yield from _edge_lines(answer)
         totals = (_present_row(total, evidence) for total in answer.total_effects if total.status == "present")
         yield from section("Total effects present in every model", shortened(table(totals)))
     for number, model in enumerate(answer.models if answer.verdict != "unique" else (), 1):
         yield from section(f"Model {number}", model_lines(model))
+    for number, model in enumerate(answer.samples, 1):
+        yield from section(f"Uniform sample {number}", model_lines(model))
     if answer.verdict == "ambiguous":
         yield from (
             "",
@@ -281,9 +298,10 @@ def answer_json(answer: LinearAnswer) -> Json:
         "count": answer.count,
         "at_least": answer.at_least,
         "listed_all": answer.listed_all,
-        "edges": list(map(finding_json, answer.edges)),
+        "edges": [finding_json(edge) | {"share": share_json(_share(answer, edge))} for edge in answer.edges],
         "total_effects": list(map(finding_json, answer.total_effects)),
         "variances": list(map(finding_json, answer.variances)),
+        "samples": list(map(write_model, answer.samples)),
         **_closing_json(answer),
     }
 

@@ -1,6 +1,7 @@
 """Answers about measurement models."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 
 from causalsat.core.names import Edge, Names, braces, natural, plural
 from causalsat.core.reportable import Json
@@ -25,6 +26,7 @@ from causalsat.report.prose import (
     statement_line,
     table,
 )
+from causalsat.report.shares import NO_PROBABILITY, share_json, share_text
 from causalsat_encodings.graphs.interventions import EITHER
 
 MEANINGS = {
@@ -199,12 +201,28 @@ def _shared_lines(answer: MeasurementAnswer) -> Iterator[Block]:
     yield from section("Open: in some models and not in others", shortened(links("open") + latents("open")))
 
 
+def _share_lines(answer: MeasurementAnswer) -> Iterator[Block]:
+    shares = [(latent.name, latent.share) for latent in answer.latents]
+    for link in answer.links:
+        shares += [(arrow(link.latents), link.forward_share), (arrow(link.latents[::-1]), link.backward_share)]
+    if rows := [(name, share_text(share)) for name, share in shares if share and share < 1]:
+        yield from section("The share of the models that have each", shortened(table(rows), 100))
+        yield NO_PROBABILITY.format("model")
+
+
+def _sample_lines(answer: MeasurementAnswer) -> Iterator[Block]:
+    for number, model in enumerate(answer.samples, 1):
+        lines = model_lines(model, is_maximal=answer.assumptions.get("maximal") is True)
+        yield from section(f"Uniform sample {number}", lines)
+
+
 def models_lines(answer: MeasurementAnswer) -> Iterator[Block]:
     if answer.verdict != "ambiguous":
         for k in range(len(answer.models)):
             yield from section("The model" if answer.verdict == "unique" else "A model", _listed_model(answer, k))
     else:
         yield from _shared_lines(answer)
+        yield from _share_lines(answer)
     yield from section("What each environment hit", shortened(table(_hit_rows(answer, answer.hits)), 100))
     if answer.verdict != "ambiguous":
         return
@@ -224,7 +242,8 @@ def models_lines(answer: MeasurementAnswer) -> Iterator[Block]:
             f"How models 1 and {second + 1} differ", _difference(answer.models[0], answer.models[second], labels)
         )
     if not answer.listed_all and not answer.stopped:
-        yield from ("", "Not all are listed. Use --list N or --list all for more, and --count for their number.")
+        counting = ", and --count for their number" * (answer.count is None)
+        yield from ("", f"Not all are listed. Use --list N or --list all for more{counting}.")
 
 
 def place(environment: ExactEnvironment) -> str:
@@ -288,6 +307,7 @@ def answer_lines(answer: MeasurementAnswer) -> Iterator[Block]:
         if any(latent.implied_children for latent in answer.latents):
             yield IMPLIED
     yield from diagnosis_lines(answer.diagnosis, answer.assumptions) if answer.diagnosis else models_lines(answer)
+    yield from _sample_lines(answer)
     yield from scope_lines(answer.assumptions, answer.max_latents)
     yield from certificate_lines(answer.certificate)
 
@@ -309,7 +329,10 @@ def _hit_json(hit: Hit) -> Json:
 
 
 def _record(part: Latent | Link) -> Json:
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(part).items()}
+    def plain(value: object) -> object:
+        return list(value) if isinstance(value, tuple) else share_json(value) if isinstance(value, Fraction) else value
+
+    return {key: plain(value) for key, value in vars(part).items()}
 
 
 @json_of.register
@@ -323,6 +346,7 @@ def answer_json(answer: MeasurementAnswer) -> Json:
         "classes": answer.classes,
         "listed_all": answer.listed_all,
         "models": list(map(write_model, answer.models)),
+        "samples": list(map(write_model, answer.samples)),
         "groups": list(map(list, answer.groups)),
         "latents": [_record(latent) | {"own_children": list(latent.own_children)} for latent in answer.latents],
         "links": list(map(_record, answer.links)),

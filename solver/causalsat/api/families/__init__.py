@@ -193,7 +193,7 @@ def tested(evidence: Document, testing: Testing, budget: Budget) -> Document:
 
 
 @operation("verbs")
-def solve(evidence: Document, budget: Budget, *, limit: int | None, count: bool) -> Reportable:
+def solve(evidence: Document, budget: Budget, *, limit: int | None, count: bool, sample: int, seed: int) -> Reportable:
     """`solve` for exact evidence."""
     raise _not_evidence(evidence)
 

@@ -110,10 +110,12 @@ def assuming(evidence: CliqueFamilies | WeightedFamilies, overrides: Overrides) 
 
 
 @families.solve.register(CliqueFamilies)
-def solve(evidence: CliqueFamilies, budget: Budget, *, limit: int | None, count: bool) -> Reportable:
+def solve(
+    evidence: CliqueFamilies, budget: Budget, *, limit: int | None, count: bool, sample: int, seed: int
+) -> Reportable:
     from causalsat.measurement.solving import solve
 
-    return solve(evidence, budget, limit=limit, count=count)
+    return solve(evidence, budget, limit=limit, count=count, sample=sample, seed=seed)
 
 
 @families.models.register(CliqueFamilies)

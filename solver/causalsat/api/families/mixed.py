@@ -117,10 +117,12 @@ def tested(evidence: Experiments, testing: Testing, budget: Budget) -> Document:
 
 
 @families.solve.register(Experiments)
-def solve(evidence: Experiments, budget: Budget, *, limit: int | None, count: bool) -> Reportable:
+def solve(
+    evidence: Experiments, budget: Budget, *, limit: int | None, count: bool, sample: int, seed: int
+) -> Reportable:
     from causalsat.linear.solving import solve
 
-    return solve(evidence, budget, limit=limit, count=count)
+    return solve(evidence, budget, limit=limit, count=count, sample=sample, seed=seed)
 
 
 @families.models.register(Experiments)
