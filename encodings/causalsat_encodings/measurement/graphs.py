@@ -5,7 +5,7 @@ is maximal valid if, in every graph, it also holds whatever depends on all that 
 subsets that are intersections of neighbourhoods.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from causalsat_encodings.boolean.bitsets import (
     in_order,
     intersection,
     is_subset,
+    lowest,
     members,
     transpose,
     union,
@@ -66,6 +67,23 @@ def maximal_cliques(graph: DependencyGraph) -> Iterator[int]:
             possible ^= 1 << x
             stack.append((clique | 1 << x, possible & graph[x], tried & graph[x]))
             tried |= 1 << x
+
+
+def clique_cover(graph: DependencyGraph) -> Iterator[int]:
+    """Maximal cliques that hold every variable and every edge. They are chosen greedily, and need not be the fewest.
+
+    Variables with few neighbours come first, since a neighbourhood that is a clique belongs in the cover.
+    """
+    uncovered = list(graph)
+    for x in sorted(range(len(graph)), key=lambda x: graph[x].bit_count()):
+        while uncovered[x]:
+            clique, possible = 1 << x, graph[x] ^ 1 << x
+            while possible:
+                y = lowest(possible & uncovered[x] or possible)
+                clique, possible = clique | 1 << y, possible & graph[y] ^ 1 << y
+            for y in members(clique):
+                uncovered[y] &= ~clique
+            yield clique
 
 
 class GraphFamily:
@@ -128,16 +146,22 @@ class GraphFamily:
         return {row for rows in (*self.graphs, self.shifts) for row in rows}
 
     def maximal_valid_subsets(
-        self, not_inside: Sequence[int] = (), within: int = -1, keep: Callable[[int], object] = bool
+        self,
+        not_inside: Sequence[int] = (),
+        within: int = -1,
+        keep: Callable[[int], object] = bool,
+        cuts: Collection[int] | None = None,
     ) -> list[int]:
-        """The maximal valid subsets within a shift, less those inside one of the given sets, or refused by `keep`."""
+        """The maximal valid subsets within a closed set, less those inside one of the given sets, or refused by `keep`.
+
+        With `cuts`, which are closed sets, only those that they cut out of a non-replaceable subset.
+        """
+        cuts = self._closed if cuts is None else cuts
         found: set[int] = set()
         for top in {top & within for top in self.non_replaceable_subsets}:
             bounds = {top & bound for bound in not_inside}
             escapes = [top & ~bound for bound in bounds if not any(a != bound == a & bound for a in bounds)]
-            found.update(
-                self.intersections(top, self._closed, lambda own: all(map(own.__and__, escapes)) and keep(own))
-            )
+            found.update(self.intersections(top, cuts, lambda own: all(map(own.__and__, escapes)) and keep(own)))
             self.require_few(len(found))
         return in_order(found)
 

@@ -1,7 +1,8 @@
 """`check` on a measurement model: its properties, and the subsets that decide whether it can be identified."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from causalsat.core.errors import confirm
 from causalsat.core.names import Edge, Names
@@ -21,11 +22,12 @@ from causalsat_encodings.measurement.collections import CollectionCircuit
 from causalsat_encodings.measurement.graphs import GraphFamily
 
 Subsets = tuple[Names, ...]
+EFFORT, PER_CHECK, PER_SUBSET = 40_000_000, 2_000, 1_000
 
 
 @dataclass(frozen=True)
 class MeasurementCheck(Reportable):
-    """The answer of `check` on a measurement model. What a stop cut off is None, or absent from `properties`.
+    """The answer of `check` on a measurement model. What a limit cut off is None, or absent from `properties`.
 
     `fracturing_collection` is a complete collection with no member that contains any of the fractured subsets.
     Without a `design`, the interventions are a hard one on each latent.
@@ -59,36 +61,45 @@ class CompleteCollections(Space[tuple[int, ...]]):
     def lemma(self, reason: Reason) -> int:
         return self.collection.covers(*reason)
 
-    def _choices(self) -> Iterator[tuple[int, int]]:
+    def choices(self) -> Iterator[tuple[int, int]]:
         return zip(self.collection.subsets, self.collection.chosen)
 
     def models_of(self, assignment: Assignment) -> ModelClass[tuple[int, ...]]:
-        collection = tuple(subset for subset, chosen in self._choices() if assignment[chosen])
+        collection = tuple(subset for subset, chosen in self.choices() if assignment[chosen])
         confirm(is_complete(collection, self.collection.family), "a collection is not complete")
         return ModelClass(collection)
 
     def stands_for(self, model: tuple[int, ...]) -> int:
-        return self.circuit.all(chosen if subset in model else -chosen for subset, chosen in self._choices())
+        return self.circuit.all(chosen if subset in model else -chosen for subset, chosen in self.choices())
 
 
-def smallest_complete_collections(family: GraphFamily, budget: Budget, limit: int | None) -> Listing[tuple[int, ...]]:
-    space = CompleteCollections(family, family.maximal_valid_subsets(), budget)
-    search = Search(space)
-    smallest = minimise(search, ((chosen, 1) for chosen in space.collection.chosen if chosen != TRUE))
-    search.require(smallest.attained if smallest else FALSE)
+def smallest_complete_collections(
+    family: GraphFamily, subsets: list[int], start: Collection[int], budget: Budget, limit: int | None, effort: float
+) -> Listing[tuple[int, ...]]:
+    """As many as the effort allows, which may be none. The search goes down from `start`, a complete collection."""
     listing: Listing[tuple[int, ...]] = Listing(limit)
-    listing.fill(search, count=False)
+    budget.report("looking for the smallest complete collections")
+    with budget.effort(effort, PER_CHECK):
+        budget.spend(PER_SUBSET * len(subsets))
+        search = Search(space := CompleteCollections(family, subsets, budget))
+        optional = {subset: chosen for subset, chosen in space.choices() if chosen != TRUE}
+        left_out = (-chosen for subset, chosen in optional.items() if subset not in start)
+        smallest = minimise(search, ((chosen, 1) for chosen in optional.values()), start=left_out)
+        search.require(smallest.attained if smallest else FALSE)
+        listing.fill(search, count=False)
     return listing
 
 
 def check(
     model: MeasurementModel, budget: Budget, *, limit: int | None, design: LatentDesign | None = None
 ) -> MeasurementCheck:
+    """The smallest complete collections get a limited effort, unless there is no `limit` on their number."""
     result = MeasurementCheck(model, isolated_edges(model.graph), design=design)
     with budget.guard():
         worlds = list(design.worlds(model, budget.check).values()) if design else None
         seen = Inspection(model, worlds, budget.check)
         for name in WITNESSES:
+            budget.report(f"checking {name}")
             witness = seen.witness(name)
             result = replace(
                 result,
@@ -97,6 +108,7 @@ def check(
             )
         result = replace(result, maximal_completion=maximal_completion(seen))
 
+        budget.report("listing the maximal valid subsets")
         family = seen.family
         subsets, tops = family.maximal_valid_subsets(), set(family.non_replaceable_subsets)
         finest = in_order(set(family.closures))
@@ -110,12 +122,9 @@ def check(
             fracturing_collection=tuple(map(seen.named, finest)),
         )
 
-        smallest = smallest_complete_collections(family, budget, limit)
-        result = replace(
-            result,
-            smallest_complete_collections=tuple(
-                tuple(map(seen.named, collection)) for collection in sorted(smallest.models)
-            ),
-            listed_all_collections=smallest.listed_all,
-        )
+        start = result.maximal_completion.rows if result.maximal_completion else finest
+        effort = inf if limit is None else EFFORT
+        if (smallest := smallest_complete_collections(family, subsets, start, budget, limit, effort)).at_least:
+            found = tuple(tuple(map(seen.named, collection)) for collection in sorted(smallest.models))
+            result = replace(result, smallest_complete_collections=found, listed_all_collections=smallest.listed_all)
     return replace(result, stopped=budget.stopped)

@@ -7,6 +7,7 @@ chosen theorem holds. It checks none of that.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import inf
 
 from causalsat.core.names import Edge, Names, fresh_names, names_in
 from causalsat.dag.model import EssentialGraph
@@ -40,7 +41,9 @@ def theorem_4_3(evidence: CliqueFamilies) -> Children:
 
 def theorem_4_8(evidence: CliqueFamilies) -> Children:
     """The latents by Theorem 4.8: the smallest complete collection, if there are pure children."""
-    return _as_latents(evidence, smallest_complete_collections(GraphFamily(evidence.graphs), Budget(), 1).models[0])
+    family = GraphFamily(evidence.graphs)
+    smallest = smallest_complete_collections(family, family.maximal_valid_subsets(), family.closures, Budget(), 1, inf)
+    return _as_latents(evidence, smallest.models[0])
 
 
 def latent_separations(evidence: CliqueFamilies, children: Children) -> list[Separations]:

@@ -12,7 +12,9 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.worlds import worlds_of
 from causalsat_encodings.boolean.bitsets import first, in_order, members
 from causalsat_encodings.boolean.circuit import Tick
-from causalsat_encodings.measurement.graphs import DependencyGraph, GraphFamily, Outcome, maximal_cliques
+from causalsat_encodings.measurement.graphs import DependencyGraph, GraphFamily, Outcome, clique_cover, maximal_cliques
+
+MOST_CLIQUES = 200
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ class ExactEnvironment:
         return [(x, self.observed[y]) for x, others in zip(self.observed, later) for y in others]
 
     def cliques(self) -> list[Names] | None:
-        """The maximal cliques, or None if there are so many that the edges are shorter to list."""
+        """The maximal cliques or, if they are many, some that cover the graph. None if edges are shorter to list."""
         most = sum(row.bit_count() for row in self.graph)
-        found = list(islice(maximal_cliques(self.graph), most + 1))
+        if len(found := list(islice(maximal_cliques(self.graph), MOST_CLIQUES + 1))) > MOST_CLIQUES:
+            found = list(clique_cover(self.graph))
         return [names_in(clique, self.observed) for clique in in_order(found)] if len(found) <= most else None
 
     @property

@@ -20,6 +20,7 @@ from causalsat_encodings.boolean.bitsets import (
     is_subset,
     lowest,
     members,
+    transpose,
     union,
 )
 from causalsat_encodings.boolean.circuit import Tick
@@ -76,7 +77,11 @@ class Inspection:
 
         See `causalsat_encodings.measurement.definitions.fractured` for why that one collection decides it.
         """
-        return not any(is_subset(subset, closure) for closure in self.family.closures)
+        return not common_image(self._closures_around, subset)
+
+    @cached_property
+    def _closures_around(self) -> list[int]:
+        return transpose(list(set(self.family.closures)), self.family.size)
 
     def witness(self, name: str) -> PropertyWitness | None:
         return next(WITNESSES[name](self), None)
@@ -87,19 +92,22 @@ class Inspection:
 
 def hidden_pairs(seen: Inspection) -> Iterator[PropertyWitness]:
     latents, rows = seen.model.latents, seen.model.rows
+
+    @cache
+    def inside(variables: int) -> int:
+        return sum(1 << h for h, row in enumerate(rows) if row & variables == row)
+
     for world in seen.worlds:
         seen.tick()
         for g, row in enumerate(rows):
-            joined = common_image(world.graph, row)
-            for h in members(first(len(rows)) & ~first(g) & ~world.connected[g]):
-                if rows[h] & joined == rows[h]:
-                    target = ", ".join(names_in(world.intervention.targets, latents)) or None
-                    when = f"under an intervention on {target}" if target else "with no intervention"
-                    yield PropertyWitness(
-                        f"{latents[g]} and {latents[h]} are independent {when}, but no child of one is independent "
-                        "of a child of the other",
-                        {"latents": [latents[g], latents[h]], "target": target},
-                    )
+            for h in members(inside(common_image(world.graph, row)) & ~first(g) & ~world.connected[g]):
+                target = ", ".join(names_in(world.intervention.targets, latents)) or None
+                when = f"under an intervention on {target}" if target else "with no intervention"
+                yield PropertyWitness(
+                    f"{latents[g]} and {latents[h]} are independent {when}, but no child of one is independent "
+                    "of a child of the other",
+                    {"latents": [latents[g], latents[h]], "target": target},
+                )
 
 
 def addable_latent_edges(seen: Inspection) -> Iterator[tuple[int, int]]:

@@ -32,6 +32,8 @@ from causalsat_encodings.measurement.circuit import ModelCircuit
 from causalsat_encodings.measurement.graphs import GraphFamily
 from causalsat_encodings.measurement.screens import ScreenCandidates
 
+MANY_CANDIDATES = 200  # most of them are then sources that a model may have or lack, whatever else it has
+
 
 class _Choosing(FitSpace):
     """Models that come with an intervention for each environment. Each is a class of its own."""
@@ -155,7 +157,10 @@ def space_for(evidence: CliqueFamilies, budget: Budget) -> FitSpace:
     """The space of all models that fit, up to `max_latents` if that is given."""
     assumptions = evidence.assumptions
     if assumptions.latents_are_subsets:
-        return (MaximalScreenModels if assumptions.rest_on_a_choice else MaximalModels)(evidence, budget)
+        budget.report("finding the subsets that may be a latent's children")
+        space = (MaximalScreenModels if assumptions.rest_on_a_choice else MaximalModels)(evidence, budget)
+        space.is_loose |= len(space.possible_latents) > MANY_CANDIDATES
+        return space
     bounds = [assumptions.max_latents] if assumptions.max_latents else []
     if assumptions.bound_is_implied:
         # Some world visibly separates any two latents, so no two lie in the same non-replaceable subset.

@@ -49,10 +49,11 @@ def check_lines(check: MeasurementCheck) -> Iterator[Block]:
     yield from subsets("Fractured: inside no member of some complete collection", check.fractured_subsets)
     if check.fractured_subsets:
         yield from subsets("The complete collection that shows it", check.fracturing_collection)
-    title = "Smallest complete collections" + ("" if check.listed_all_collections else " (not all are listed)")
-    yield from section(
-        title, (" ".join(map(braces, collection)) for collection in check.smallest_complete_collections or ())
-    )
+    if (smallest := check.smallest_complete_collections) is not None:
+        title = "Smallest complete collections" + ("" if check.listed_all_collections else " (not all are listed)")
+        yield from section(title, (" ".join(map(braces, collection)) for collection in smallest))
+    elif not check.stopped:
+        yield from section("Smallest complete collections", ["unknown: the search is long; --list all lets it finish"])
     yield from design_lines(design) if design else ()
 
 
