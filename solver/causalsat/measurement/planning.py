@@ -7,7 +7,7 @@ refute most such claims and suggest the rest, which the solver then proves or re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, islice, product
+from itertools import islice, product
 from typing import Literal, NamedTuple
 
 from causalsat.core.errors import InputError, confirm
@@ -25,7 +25,8 @@ from causalsat_encodings.boolean.bitsets import bitset_of, first, intersection, 
 from causalsat_encodings.boolean.circuit import memoized
 from causalsat_encodings.boolean.relations import at_most, disjunctions
 from causalsat_encodings.graphs.interventions import EITHER, HARD, SOFT, Intervention
-from causalsat_encodings.measurement.forecasts import Forecast
+from causalsat_encodings.measurement.forecasts import Forecasts
+from causalsat_encodings.measurement.graphs import graph_of
 
 MOST_OUTCOMES, MOST_LEADS = 8, 3
 Verdict = Literal["settled", "planned", "partial", "may-split", "beyond-reach", "inconsistent", "unknown"]
@@ -149,16 +150,17 @@ class Planner:
     def _variables(self, reading: int) -> tuple[int, ...]:
         return (reading,) if reading < self.size else divmod(reading - self.size, self.size)
 
-    @memoized
-    def _forecast(self, action: Action) -> Forecast:
+    @cached_property
+    def _forecasts(self) -> Forecasts:
         inquiry, model = self.inquiry, self.inquiry.space.model
         is_listed = inquiry.evidence.assumptions.latents_are_subsets
         nodes = bitset_of(self._places(inquiry.latents)) if is_listed else first(len(model.rows))
-        return Forecast(model, nodes, self._places(action.rows), action.hard, inquiry.search.require)
+        return Forecasts(model, nodes, inquiry.search.require)
 
     def _shows(self, action: Action, watched: int, outcomes: Iterable[int]) -> int:
         """The literal that the watched readings are as in one of these outcomes."""
-        readings = {i: self._forecast(action).shows(self._variables(i)) for i in members(watched)}
+        targets = tuple(self._places(action.rows).items())
+        readings = {i: self._forecasts.shows(targets, action.hard, self._variables(i)) for i in members(watched)}
         return self.circuit.any(
             self.circuit.all(reading if outcome >> i & 1 else -reading for i, reading in readings.items())
             for outcome in outcomes
@@ -208,6 +210,7 @@ class Planner:
     def surest(self, goal: Sequence[Fact]) -> tuple[Action, list[Fact]] | None:
         """The action that settles the most of these facts whatever the outcome, and those facts."""
         while self.actions:
+            self.inquiry.budget.report(f"{len(goal):,} features to settle, {len(self.models):,} models compared")
             hopes = {action: [fact for fact in goal if self.may_settle(action, fact)] for action in self.actions}
             best = max(hopes, key=lambda action: len(hopes[action]))
             if not hopes[best]:
@@ -236,11 +239,21 @@ class Planner:
         sides = (self._sides(action, fact) for fact in goal)
         return sum(without != with_it for without, with_it in sides), len(set(self._outcomes(action)))
 
+    def _uncertain_readings(self) -> int:
+        """Those that an intervention may change: no common parent ties the pair, and no control shows it apart."""
+        evidence, latents = self.inquiry.evidence, self.inquiry.latents
+        tied = graph_of([row for row in latents if latents[row] == "present"], self.size)
+        possible = next((own.graph for own in evidence.environments if own.control), [first(self.size)] * self.size)
+        loose = (possible[x] & ~tied[x] & ~first(x) for x in range(self.size))
+        return union(row << x * self.size for x, row in enumerate((first(self.size), *loose)))
+
     def splitting(self, goal: Sequence[Fact]) -> tuple[Action, int] | None:
         """The most promising action and a reading on which models differ. None if they all predict the same."""
-        pairs = combinations(range(self.size), 2)
-        every = first(self.size) | bitset_of(self.size * (1 + x) + y for x, y in pairs)
-        for action in sorted(self.actions, key=lambda action: self._promise(action, goal), reverse=True):
+        every, actions = self._uncertain_readings(), self.actions
+        for k, action in enumerate(sorted(actions, key=lambda action: self._promise(action, goal), reverse=True)):
+            self.inquiry.budget.report(
+                f"no intervention is sure to help; {len(actions) - k:,} may yet split the models"
+            )
             if len(set(self._outcomes(action))) > 1 or self._new_outcome(action, every):
                 outcomes = set(self._outcomes(action))
                 for sides in (self._sides(action, fact) for fact in goal):
@@ -304,6 +317,7 @@ class Planner:
         assumptions = self.inquiry.evidence.assumptions
         kinds = [kind for kind in (SOFT, HARD) if {self.kind, assumptions.screen.kind} <= {kind, EITHER}]
         for row in rows if assumptions.latents_are_subsets else ():
+            self.inquiry.budget.report("looking for leads to open latents")
             yield from islice(filter(None, (lead_to(row, kind, self.inquiry) for kind in kinds)), 1)
 
 

@@ -169,12 +169,14 @@ class _Reasons:
             for x in sorted(found, key=lambda x: len({label[0] for label in found[x]}))[:1]:
                 yield ByAnchor(evidence.observed[x], statements_in(found[x], evidence))
 
-    def by_statements(self, fact: Fact, holds: bool, largest: int) -> Iterator[Reason]:
-        evidence = self.evidence
+    def by_statements(self, fact: Fact, holds: bool, *, is_second: bool = False) -> Iterator[Reason]:
+        """As a second reason, it is tried only on small evidence, and briefly."""
+        evidence, (largest, effort) = self.evidence, (SMALL, EFFORT // 10) if is_second else (MAX_SIZE, EFFORT // 3)
         bound = self.assumptions.max_latents or max(len(own.latents) for own in self.inquiry.answer.models) + 1
         if size_of(bound, len(evidence.observed)) > largest:
             return
-        with self.budget.effort(EFFORT, PER_CHECK):
+        self.budget.report("looking for statements that force it")
+        with self.budget.effort(effort, PER_CHECK):
             space = bounded_space(evidence, self.budget, bound)
             labels, literal = droppable(space), space.has_latent(*fact) if len(fact) == 1 else space.has_edge(*fact)
             conflict = None
@@ -190,6 +192,7 @@ class _Reasons:
         """About the edge between the latents at two places in `rows`, or the latent at one."""
         inquiry, evidence = self.inquiry, self.evidence
         present = bitset_of(c for c, status in enumerate(inquiry.latents.values()) if status == "present")
+        self.budget.report("looking for environments that force it")
         with self.budget.effort(4 * EFFORT):
             space = KnownLatentModels(evidence, self.budget, rows, present)
             fact = space.known.edges[ends[0], ends[1]] if len(ends) == 2 else space.known.chosen[ends[0]]
@@ -239,15 +242,15 @@ def _of_fact(result: LatentWhy, inquiry: Inquiry, fact: Fact) -> Iterator[Latent
     result, reasons, holds = replace(result, verdict=status), _Reasons(inquiry), status == "present"
     if len(fact) == 1:
         quick = list(reasons.by_argument(*fact, holds))
-        yield from _with_reasons(result, iter(quick) if quick else reasons.by_statements(fact, holds, MAX_SIZE))
+        yield from _with_reasons(result, iter(quick) if quick else reasons.by_statements(fact, holds))
     elif missing := [row for row in fact if inquiry.status((row,))[0] == "absent"]:
         yield from _of_fact(replace(result, through=inquiry.feature((missing[0],))), inquiry, (missing[0],))
     elif inquiry.evidence.assumptions.latents_are_subsets:
         rows = list(inquiry.latents)
         by_environments = reasons.by_environments(rows, list(map(rows.index, fact)), holds)
-        yield from _with_reasons(result, by_environments, reasons.by_statements(fact, holds, SMALL))
+        yield from _with_reasons(result, by_environments, reasons.by_statements(fact, holds, is_second=True))
     else:
-        yield from _with_reasons(result, reasons.by_statements(fact, holds, MAX_SIZE))
+        yield from _with_reasons(result, reasons.by_statements(fact, holds))
 
 
 def _of_child(result: LatentWhy, inquiry: Inquiry, row: int, x: int) -> Iterator[LatentWhy]:
