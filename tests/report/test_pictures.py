@@ -222,3 +222,12 @@ def test_a_missing_extra_gives_its_command(run, monkeypatch, saved, tmp_path):
         code, _, err = run(*command)
         assert (code, 'pip install "pygraphviz>=2"' in err) == (2, True)
     assert "pip install" in causalsat.load(model)._repr_html_()
+
+
+def test_a_graph_too_dense_for_layers_stands_on_a_circle_with_all_its_edges():
+    names = [f"v{i}" for i in range(30)]
+    dag = causalsat.Dag(names, [(u, v) for i, v in enumerate(names) for u in names[:i]])
+    picture = str(causalsat.draw(dag, to="tikz"))
+    assert picture.count(r"\draw[->") == 435
+    assert "Too dense for layers" in picture
+    assert "Too dense" not in str(causalsat.draw(causalsat.Dag(names, dag.edges[:24]), to="tikz"))

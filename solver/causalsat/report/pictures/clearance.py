@@ -28,13 +28,17 @@ def count_inside(points: Points, middle: complex, size: complex) -> int:
 def label_place(
     size: complex, proposed: complex | None, curve: Points, lines: Points, boxes: Sequence[tuple[complex, complex]]
 ) -> complex:
-    """The proposed place, or else the one beside its `own` edge that the fewest `lines` and `boxes` cross."""
+    """The proposed place, or else the one beside its edge's `curve` that the fewest `lines` and `boxes` cross.
+
+    The points of the lines are sorted from left to right.
+    """
     middles, sizes = np.array(boxes).T
 
     def crossings(at: complex) -> int:
         offsets, reach = middles - at, (sizes + size) / 2
         overlaps = np.count_nonzero((abs(offsets.real) < reach.real) & (abs(offsets.imag) < reach.imag))
-        return count_inside(lines, at, size) + 100 * int(overlaps)
+        left, right = np.searchsorted(lines, [at - size, at + size])
+        return count_inside(lines[left:right], at, size) + 100 * int(overlaps)
 
     if proposed is not None and not crossings(proposed):
         return proposed

@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from math import ceil, cos, pi, sin, sqrt
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from causalsat_encodings.boolean.circuit import Tick
 
 MAX_NODES, MAX_LINKS = 1500, 5000
 QUICK_LINES = 80
+FEW_LINKS, MAX_SPAN = 50, 2500
 GAP = 36
 DEFAULTS = """
 graph [bgcolor=white, pad=0.1, nodesep=0.3, ranksep=0.5, outputorder=edgesfirst];
@@ -73,9 +75,33 @@ def _levels(panel: Panel) -> dict[str, int]:
     return levels_of([node.name for node in panel.nodes], causal, [(x.u, x.v) for x in panel.links])
 
 
+def _is_crowded(panel: Panel) -> bool:
+    """Whether layers would take too long. Graphviz's time grows steeply with the layers that edges span.
+
+    Labels get layers of their own, and weigh about as four times as many.
+    """
+    if panel.round or len(panel.links) <= FEW_LINKS:
+        return False
+    from causalsat.report.pictures.levels import levels_of
+
+    ends, arrows = [(x.u, x.v) for x in panel.links], sorted((x.u, x.v) for x in panel.links if x.mark == "->")
+    levels = levels_of([node.name for node in panel.nodes], arrows, ends)
+    span = sum(abs(levels[u] - levels[v]) for u, v in ends)
+    return span * (4 if any(link.label for link in panel.links) else 1) > MAX_SPAN
+
+
+def _uncrowded(scene: Scene) -> Scene:
+    """The scene, on circles if it is too crowded for layers."""
+    if not any(map(_is_crowded, scene.panels)):
+        return scene
+    panels = [replace(panel, round=True, ordered=False) for panel in scene.panels]
+    return Scene(panels, f"{scene.caption} Too dense for layers: the places say nothing of the causal order.".strip())
+
+
 def _source(panel: Panel) -> Iterator[str]:
     size, index = len(panel.nodes), {node.name: i for i, node in enumerate(panel.nodes)}
-    radius = max(55, size * (44 + 7 * max(len(node.name) for node in panel.nodes)) / (2 * pi))
+    labels = sum(bool(link.label) for link in panel.links) * panel.round
+    radius = max(55, 5 * labels, size * (44 + 7 * max(len(node.name) for node in panel.nodes)) / (2 * pi))
     yield "digraph {" + DEFAULTS + "splines=line;" * panel.round + "nodesep=0.45; ranksep=0.6;" * panel.ordered
     for i, node in enumerate(panel.nodes):
         x, y = radius * sin(2 * pi * i / size), radius * cos(2 * pi * i / size)
@@ -154,7 +180,7 @@ def _reroute(panel: Panel, nodes: dict[int, Json], edges: list[Json], tick: Tick
 def _place_labels(panel: Panel, nodes: dict[int, Json], edges: list[Json], tick: Tick) -> None:
     """Move each label off the lines, which could hide its minus sign, and place those that dot did not."""
     curves, boxes = [along(_route(edge)[0]) for edge in edges], list(map(_box, nodes.values()))
-    lines = np.hstack([[], *curves])
+    lines = np.sort(np.hstack([[], *curves]))
     for edge, curve in ticking(zip(edges, curves), tick):
         if text := panel.links[int(edge["id"])].label:
             size = complex(6 * len(text) + 1, 10)
@@ -181,6 +207,7 @@ def layout_of(scene: Scene, tick: Tick) -> Placement:
         or sum(len(panel.links) for panel in scene.panels) > MAX_LINKS
     ):
         raise NoPictureError(f"a picture may have at most {MAX_NODES:,} nodes and {MAX_LINKS:,} edges")
+    scene = _uncrowded(scene)
     results = [_laid_out(panel, tick) for panel in scene.panels]
     width, height = max(size.real for *_, size in results), max(size.imag for *_, size in results)
     across = len(results) if len(results) * width < 1000 else 1 if width > 1.6 * height else ceil(sqrt(len(results)))
