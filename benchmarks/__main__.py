@@ -14,7 +14,8 @@ from benchmarks.harness import ROOT, Bench
 
 SUITES = [
     "startup",
-    "verbs",
+    "sweep",
+    "counting",
     "measurement",
     "screens",
     "advice",
@@ -47,6 +48,7 @@ parser.add_argument("--asp", type=Path, help="hej_cyclic.pl of caus-am/sigmasep,
 parser.add_argument(
     "--peers", default=sys.executable, help="a Python that has clingo, medil, causal-learn, gies, y0 and ananke"
 )
+parser.add_argument("--only", nargs="+", default=(), metavar="WORD", help="in the sweep, the cases with these words")
 arguments = parser.parse_args()
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -57,5 +59,6 @@ with tempfile.TemporaryDirectory() as scratch:
     for suite in arguments.suites or SUITES:
         print(f"\n## {suite}\n")
         places = Path(scratch), arguments.shared.resolve()
-        bench = Bench(*places, random.Random(arguments.seed), arguments.timeout, arguments.asp, arguments.peers)
+        options = arguments.timeout, arguments.asp, arguments.peers, arguments.only
+        bench = Bench(*places, random.Random(arguments.seed), *options)
         import_module(f"benchmarks.{suite}").run(bench)

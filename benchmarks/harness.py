@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class Bench:
     timeout: float
     asp: Path | None
     peers: str
+    only: Sequence[str] = ()
     program = sys.executable, "-m", "causalsat"
 
     def process(self, *command, cwd=None):

@@ -2,7 +2,6 @@
 
 import causalsat
 from benchmarks.harness import cases, header, row
-from causalsat.formats.files import MAX_BYTES
 from causalsat.measurement.properties import Inspection, maximal_completion
 
 YARDSTICK = """
@@ -80,9 +79,6 @@ def run(bench):
         )
     for _ in range(3):
         path = bench.save(causalsat.observe(random_maximal_model(bench.rng, 100, 500)).to_json())
-        if path.stat().st_size > MAX_BYTES:
-            row("100, 500", "the document is past the limit of size", "", "", "")
-            continue
         ours = bench.causalsat("solve", path)
         outcome = f"{ours}: {ours.json['stopped'] or ours.json['verdict']}" if ours.finished else ours
         row("100, 500", outcome, "", "", "")
