@@ -108,6 +108,39 @@ def transitive_closure(circuit: Circuit, relation: Rows) -> dict[int, dict[int, 
     return reach
 
 
+def reachable(circuit: Circuit, relation: Table[Pair], starts: Table[int]) -> Table[int]:
+    """The starts, and the nodes that steps lead to from them, by Gaussian elimination and back substitution."""
+    nodes = sorted({node for pair in relation for node in pair})
+    steps, reached = {u: dict(relation.rows.get(u, {})) for u in nodes}, dict(starts)
+
+    def extend(row: dict[int, int], via: int, ends: Iterable[int]) -> None:
+        for end in ends if via in row else ():
+            row[end] = circuit.either(row.get(end, FALSE), circuit.both(row[via], steps[via][end]))
+
+    for place, via in enumerate(nodes):
+        circuit.tick()
+        later = [end for end in steps[via] if end > via]
+        extend(reached, via, later)
+        for start in nodes[place + 1 :]:
+            extend(steps[start], via, (end for end in later if end != start))
+    for via in reversed(nodes):
+        extend(reached, via, (end for end in steps[via] if end < via))
+    return table(reached.items())
+
+
+def closed_superset(circuit: Circuit, relation: Table[Pair], starts: Table[int]) -> Table[int]:
+    """What is `reachable`, and perhaps more: a set that inputs choose if it is closed under steps, or else all nodes.
+
+    Where all steps go one way, or nothing is in doubt, the exact circuit is no larger.
+    """
+    if len({u < v for u, v in relation}) < 2 or {*relation.values(), *starts.values()} == {TRUE}:
+        return reachable(circuit, relation, starts)
+    chosen = {v: circuit.input() for v in sorted({v for _, v in relation})}
+    found = disjunctions(circuit, [*starts.items(), *chosen.items()])
+    is_open = circuit.any([circuit.all([found.get(u, FALSE), step, -found[v]]) for (u, v), step in relation.items()])
+    return table((v, circuit.either(is_found, is_open if v in chosen else FALSE)) for v, is_found in found.items())
+
+
 def acyclic(circuit: Circuit, relation: Iterable[Mapping[int, int]] | Rows) -> int:
     rows = relation if isinstance(relation, Mapping) else dict(enumerate(relation))
     return circuit.all(-row.get(node, FALSE) for node, row in transitive_closure(circuit, rows).items())

@@ -7,7 +7,7 @@ ends of which one is a tail, or two arrowheads by way of a walk from it back to 
 from collections.abc import Iterable, Mapping
 
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, memoized
-from causalsat_encodings.boolean.relations import Pair
+from causalsat_encodings.boolean.relations import Pair, Table, disjunctions
 
 TAIL, HEAD, EITHER = range(3)
 End = tuple[int, int]  # a node, and the mark that the walk has there
@@ -74,3 +74,31 @@ class _Longer(OpenWalks):
             passing.append(collider if collider == FALSE else both(collider, before(tail, tail)))
             ways += passing if self._blocks == FALSE else [both(-self._blocks, circuit.any(passing))]
         return circuit.any(ways)
+
+
+def arrival(v: int, mark: int) -> int:
+    """A number for the state of a walk that has reached this node with this mark."""
+    return 2 * v + mark
+
+
+def open_steps(
+    circuit: Circuit, edges: Mapping[Pair, int], confounders: Mapping[Pair, int], given: Mapping[int, int]
+) -> Table[Pair]:
+    """The relation "a d-connecting walk can go on from this arrival to that". Its colliders are its given nodes."""
+    steps = [
+        *((u, TAIL, HEAD, v, edge) for (u, v), edge in edges.items()),
+        *((v, HEAD, TAIL, u, edge) for (u, v), edge in edges.items()),
+        *((u, HEAD, HEAD, v, edge) for (u, v), edge in confounders.items()),
+    ]
+
+    def is_open(u: int, before: int, after: int) -> int:
+        return given.get(u, FALSE) if before == after == HEAD else -given.get(u, FALSE)
+
+    return disjunctions(
+        circuit,
+        (
+            ((arrival(u, before), arrival(v, at_v)), circuit.both(edge, is_open(u, before, at_u)))
+            for u, at_u, at_v, v, edge in steps
+            for before in (TAIL, HEAD)
+        ),
+    )

@@ -9,6 +9,7 @@ from causalsat_encodings.graphs.separation import DSeparated, SigmaSeparated
 from causalsat_encodings.logic.binders import SetOf
 from causalsat_encodings.logic.expressions import Expression
 from causalsat_encodings.logic.naming import built_in
+from causalsat_encodings.logic.relations import Reachable
 from causalsat_encodings.logic.sets import NoPairs
 from causalsat_encodings.logic.sorts import ADMG, DAG, FAMILY, MIXED, ClaimError, Sort, world_of
 from causalsat_encodings.logic.terms import (
@@ -36,6 +37,10 @@ NO_PAIRS = Relation(NoPairs())
 def _graph(kind: Sort, nodes: SetLike, edges: Relation, confounders: Relation) -> SymbolicGraph:
     made = records.GraphOn(set_in(nodes), edges.expression, confounders.expression, kind=kind)
     return cast(SymbolicGraph, symbolic(made))
+
+
+def _reachable(steps: Relation, starts: SetLike) -> NodeSet:
+    return NodeSet(Reachable(steps.expression, set_in(starts)))
 
 
 class SymbolicGraph(Symbolic):
@@ -110,17 +115,17 @@ class SymbolicGraph(Symbolic):
     @built_in
     def ancestors(self, nodes: SetLike) -> NodeSet:
         """The nodes themselves, and those with a directed path to one."""
-        return nodes | self.edges.closure().transpose().image(nodes)
+        return _reachable(self.edges.transpose(), nodes)
 
     @built_in
     def descendants(self, nodes: SetLike) -> NodeSet:
         """The nodes themselves, and those with a directed path from one."""
-        return nodes | self.edges.closure().image(nodes)
+        return _reachable(self.edges, nodes)
 
     @built_in
     def district(self, nodes: SetLike) -> NodeSet:
         """The nodes themselves, and those that confounded edges join to one."""
-        return nodes | self.confounders.closure().image(nodes)
+        return _reachable(self.confounders, nodes)
 
     @built_in
     def path(self, u: Term, v: Term, avoiding: SetLike | None = None) -> Formula:

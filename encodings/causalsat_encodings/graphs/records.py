@@ -7,8 +7,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, memoized
-from causalsat_encodings.boolean.relations import Pair, Rows, Table, certain, disjunctions, table, transitive_closure
-from causalsat_encodings.graphs.connections import OpenWalks
+from causalsat_encodings.boolean.relations import (
+    Pair,
+    Rows,
+    Table,
+    certain,
+    closed_superset,
+    disjunctions,
+    table,
+    transitive_closure,
+)
+from causalsat_encodings.graphs.connections import HEAD, TAIL, OpenWalks, arrival, open_steps
 from causalsat_encodings.logic.expressions import Expression, Primitive
 from causalsat_encodings.logic.grounding import Value
 from causalsat_encodings.logic.relations import Between, Nodes, Pairs, Transpose
@@ -57,6 +66,21 @@ class GraphCircuit:
             return self._open_walks(given).connected(u, v)
         above, others = self.ancestors[u], self.ancestors[v]
         return self.circuit.any([self.circuit.both(path, others.get(top, FALSE)) for top, path in above.items()])
+
+    @memoized
+    def _open_steps(self, given: Table[int]) -> Table[Pair]:
+        return open_steps(self.circuit, self.edges, self.confounders, given)
+
+    @memoized
+    def _perhaps_reached(self, start: int, given: Table[int]) -> Table[int]:
+        return closed_superset(self.circuit, self._open_steps(given), certain([arrival(start, TAIL)]))
+
+    def perhaps_connected(self, u: int, v: int, given: Table[int]) -> int:
+        """They are `connected`, or its own inputs say so. Where the given nodes are known, it is exact."""
+        if set(given.values()) <= {TRUE}:
+            return self.connected(u, v, given)
+        reached = self._perhaps_reached(max(u, v), given)
+        return self.circuit.any(reached.get(arrival(min(u, v), mark), FALSE) for mark in (TAIL, HEAD))
 
     def substituted(self, circuit: Circuit, value: Callable[[int], int]) -> GraphCircuit:
         nodes = self.nodes.substituted(circuit, value)

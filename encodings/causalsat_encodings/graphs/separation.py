@@ -13,6 +13,7 @@ from causalsat_encodings.boolean.relations import Table, table
 from causalsat_encodings.graphs.connections import OpenWalks
 from causalsat_encodings.graphs.records import Graph, GraphCircuit
 from causalsat_encodings.logic.expressions import Primitive
+from causalsat_encodings.logic.grounding import ASSERTED
 from causalsat_encodings.logic.relations import Closure, Nodes, Pairs
 from causalsat_encodings.logic.sorts import GRAPH, NODES
 
@@ -46,6 +47,20 @@ def _shortest_open_path(graph: Graph, starts: Nodes, ends: Nodes, given: Nodes, 
     return None
 
 
+def _none_connected(
+    circuit: Circuit, connected: Callable[[int, int], int], a: Table[int], b: Table[int], given: Table[int]
+) -> int:
+    def is_separated(u: int, v: int) -> int:
+        are_free = circuit.both(-given.get(u, FALSE), -given.get(v, FALSE))
+        return FALSE if are_free == FALSE or u == v else circuit.both(are_free, -connected(u, v))
+
+    return circuit.all(circuit.implies(circuit.both(a[u], b[v]), is_separated(u, v)) for u in a for v in b)
+
+
+def _surely_separated(circuit: Circuit, graph: GraphCircuit, a: Table[int], b: Table[int], given: Table[int]) -> int:
+    return _none_connected(circuit, partial(graph.perhaps_connected, given=given), a, b, given)
+
+
 class Separation(Primitive):
     """Each node of one set is separated from each of the other. A node is not separated from itself, nor if given."""
 
@@ -64,13 +79,7 @@ class Separation(Primitive):
 
     @classmethod
     def encode(cls, circuit: Circuit, graph: GraphCircuit, a: Table[int], b: Table[int], given: Table[int]) -> int:
-        connected = cls.connection(graph, given)
-
-        def is_separated(u: int, v: int) -> int:
-            are_free = circuit.both(-given.get(u, FALSE), -given.get(v, FALSE))
-            return FALSE if are_free == FALSE or u == v else circuit.both(are_free, -connected(u, v))
-
-        return circuit.all(circuit.implies(circuit.both(a[u], b[v]), is_separated(u, v)) for u in a for v in b)
+        return _none_connected(circuit, cls.connection(graph, given), a, b, given)
 
     @classmethod
     def open_path(cls, graph: Graph, a: Nodes, b: Nodes, given: Nodes) -> Path | None:
@@ -83,6 +92,7 @@ class Separation(Primitive):
 
 class DSeparated(Separation):
     name, template = "d-separated", "{0}.separated({1}, {2}, {3})"
+    one_sided = ASSERTED, _surely_separated
 
     @staticmethod
     def connection(graph: GraphCircuit, given: Table[int]) -> Callable[[int, int], int]:

@@ -75,6 +75,7 @@ class Binder(Expression):
 
     def compile(self, grounder: Grounder, polarity: int) -> Ground:
         """It is expanded once for each choice of its free variables, wherever its text occurs."""
+        polarity = polarity if self.sort == FORMULA else EXACT
         known: dict[Hashable, Value] = grounder.shared((self.shape, polarity), dict)
         key_of: Ground = itemgetter(*self.free) if self.free else lambda _: ()
         expansion, tick = self.expansion(grounder, polarity), grounder.circuit.tick

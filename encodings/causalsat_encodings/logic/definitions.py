@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 from causalsat_encodings.logic.evaluation import Evaluation
 from causalsat_encodings.logic.expressions import Application, Expression, Variable
-from causalsat_encodings.logic.grounding import EXACT, Bindings, Grounder, Value
+from causalsat_encodings.logic.grounding import Bindings, Grounder, Value
 from causalsat_encodings.logic.printing import Level, Names, Text, filled, naming
-from causalsat_encodings.logic.sorts import FORMULA, ClaimError
+from causalsat_encodings.logic.sorts import ClaimError
 
 
 class Definition:
@@ -67,7 +67,7 @@ class Call(Application):
         return ("call", self.definition.name) if self.definition.is_built_in else self.definition
 
     def function(self, grounder: Grounder, polarity: int) -> Callable[..., Value]:
-        definition, polarity = self.definition, polarity if self.sort == FORMULA else EXACT
+        definition = self.definition
 
         def made() -> Callable[..., Value]:
             body = definition.body.compile(grounder, polarity)

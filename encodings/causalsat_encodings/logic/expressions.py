@@ -6,6 +6,7 @@ holds its sorts, its circuit, its direct meaning and its text.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import ClassVar
 
@@ -160,7 +161,8 @@ class Application(Expression):
         raise NotImplementedError
 
     def compile(self, grounder: Grounder, polarity: int) -> Ground:
-        function, parts = self.function(grounder, polarity), [part.compile(grounder, EXACT) for part in self.parts]
+        function, signs = self.function(grounder, polarity), self.signs if grounder.is_one_sided else ()
+        parts = [part.compile(grounder, polarity * sign) for part, sign in zip(self.parts, chain(signs, repeat(0)))]
         match parts:  # the short cases are spelt out because this is hot
             case [a]:
                 return lambda bindings: function(a(bindings))
@@ -176,7 +178,7 @@ class Primitive(Application):
 
     It `takes` some sorts and `gives` one. `encode` computes it from a circuit and the values there of its parts, and
     `meaning` from their direct values. It is printed by its `template`, and its negation by `negated` if there is
-    one. Unless it `is_cheap`, results are remembered.
+    one. Unless it `is_cheap`, results are remembered. It may have a `one_sided` circuit for one polarity.
     """
 
     takes: ClassVar[tuple[Sort, ...]]
@@ -186,6 +188,7 @@ class Primitive(Application):
     level: ClassVar[Level] = Level.ATOM
     is_cheap: ClassVar[bool] = False
     encode: ClassVar[Callable[..., Value]]
+    one_sided: ClassVar[tuple[int, Callable[..., Value]] | None] = None
     meaning: ClassVar[Callable[..., Value]]
 
     def __init__(self, *parts: Expression) -> None:
@@ -199,8 +202,11 @@ class Primitive(Application):
         return cls(*parts)
 
     def function(self, grounder: Grounder, polarity: int) -> Callable[..., Value]:
-        encode = partial(type(self).encode, grounder.circuit)
-        return encode if self.is_cheap else grounder.shared(self.name, lambda: cache(encode))
+        side, encode = EXACT, type(self).encode
+        if grounder.is_one_sided and self.one_sided and self.one_sided[0] == polarity:
+            side, encode = self.one_sided
+        function = partial(encode, grounder.circuit)
+        return function if self.is_cheap else grounder.shared((self.name, side), lambda: cache(function))
 
     def evaluate(self, evaluation: Evaluation, bindings: Bindings) -> Value:
         meaning = evaluation.checks.get(self.name, type(self).meaning)

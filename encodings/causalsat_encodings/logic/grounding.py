@@ -28,6 +28,7 @@ Ground = Callable[[Bindings], Value]
 
 # How a formula's literal will be used. If ASSERTED, a true literal makes the formula true; if DENIED, a false literal
 # makes it false; and if EXACT, both. Either way, the inputs can be set so that the literal is the formula's truth.
+# For a set, a relation or a graph, that goes for each formula "this is a member".
 ASSERTED, DENIED, EXACT = 1, -1, 0
 
 
@@ -74,17 +75,22 @@ class Grounder:
     """A circuit for structures on so many nodes, and all that has been built in it.
 
     The literal of one of the `refinements` may be false though there is a witness. That of one of the `questions` may
-    be wrong either way. With `expands`, every domain that can be listed is.
+    be wrong either way. With `expands`, every domain that can be listed is. If it `is_one_sided`, a word may use
+    inputs of its own where its polarity allows that.
     """
 
     def __init__(self, circuit: Circuit, nodes: int = 0, *, expands: bool = False) -> None:
         self.circuit = circuit
         self.nodes: Table[int] = certain(range(nodes))
-        self.expands = expands
+        self.expands, self.is_one_sided = expands, False
         self.signs = Signs(circuit)
         self.refinements: list[Deferred] = []
         self.questions: list[Deferred] = []
         self._shared: dict[Hashable, Value] = {}
+
+    @property
+    def has_deferred(self) -> bool:
+        return bool(self.refinements or self.questions)
 
     def shared(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """What `make` gives, made once for each key."""

@@ -3,8 +3,17 @@
 from itertools import product
 
 from causalsat_encodings.boolean.circuit import FALSE, Circuit
-from causalsat_encodings.boolean.relations import Pair, Table, disjunctions, table, transitive_closure
+from causalsat_encodings.boolean.relations import (
+    Pair,
+    Table,
+    closed_superset,
+    disjunctions,
+    reachable,
+    table,
+    transitive_closure,
+)
 from causalsat_encodings.logic.expressions import Primitive
+from causalsat_encodings.logic.grounding import DENIED
 from causalsat_encodings.logic.sorts import NODE, NODES, RELATION
 
 Nodes = frozenset[int]
@@ -88,6 +97,17 @@ class Closure(Primitive):
         while last := Join.meaning(last, relation) - reached:
             reached |= last
         return reached
+
+
+class Reachable(Primitive):
+    """The members of the set, and the nodes that steps lead to from them."""
+
+    name, takes, gives, template, signs = "reachable", (RELATION, NODES), NODES, "{0}.reachable({1})", (1, 1)
+    encode, one_sided = staticmethod(reachable), (DENIED, closed_superset)
+
+    @staticmethod
+    def meaning(relation: Pairs, nodes: Nodes) -> Nodes:
+        return nodes | Image.meaning(Closure.meaning(relation), nodes)
 
 
 class Between(Primitive):
