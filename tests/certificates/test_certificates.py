@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import zipfile
+from itertools import islice
 
 import pytest
 from conftest import ROOT
@@ -31,7 +32,7 @@ MAKERS = {
     ),
 }
 # The formulas that this encoding gives for the released certificates. If they change, raise ENCODING and replace this.
-FINGERPRINT = (3, "25fec3dd75d5e720")
+FINGERPRINT = 4, "33adc57abaed1a27"
 
 
 def files_of(path):
@@ -98,14 +99,25 @@ def test_a_proof_about_evidence_outlives_a_change_to_the_encoding_of_claims():
     assert causalsat.recheck(ROOT / "tests/released/certificate-2-models.zip").verdict == "valid"
 
 
+def formulas_of(problem, lemmas=(), models=()):
+    from causalsat.engine.budget import Budget
+    from causalsat.engine.proofs import final_formula
+
+    each = iter(lemmas)
+    return (final_formula(space(Budget()), next(each, ()), models) for space in problem.spaces())
+
+
 def test_a_change_of_encoding_raises_its_version():
     from causalsat.certificates.problems import problem_of
-    from causalsat.engine.budget import Budget
     from causalsat.engine.proofs import dimacs
+    from causalsat.formats.claims import read_claims
 
     digest = hashlib.sha256()
     for path in sorted((ROOT / "tests/released").glob("certificate-1-*.zip")):
-        for formula in problem_of(causalsat.recheck(path).subject).formulas((), (), Budget()):
+        for formula in formulas_of(problem_of(causalsat.recheck(path).subject)):
+            digest.update(dimacs(formula))
+    for claim in read_claims(ROOT / "examples/theorems.py"):
+        for formula in islice(formulas_of(problem_of(claim)), 4, 8):
             digest.update(dimacs(formula))
     assert (ENCODING, digest.hexdigest()[:16]) == FINGERPRINT
 
@@ -192,7 +204,7 @@ def test_a_vacuous_claim_has_no_certificate(tmp_path):
     from causalsat.prover.claim import one_line_claim
 
     problem = problem_of(one_line_claim(["maximal", "not maximal"], "single_source"))
-    formulas = problem.formulas((), (), Budget())
+    formulas = formulas_of(problem)
     parts = [Part([], dimacs(formula), refutation(formula, Budget())) for formula in formulas]
     write_bundle(Bundle(ENCODING, "holds", problem.to_data(), [], None, parts), tmp_path / "proof.zip")
     assert causalsat.recheck(tmp_path / "proof.zip").reason == "nothing in scope meets the assumptions"
@@ -305,7 +317,7 @@ def test_an_edited_problem_is_valid_only_where_solving_it_agrees(name, tmp_path)
             list(map(causalsat.load, bundle.models)),
         )
         lemmas = [part.lemmas for part in bundle.parts]
-        for formula, part in zip(problem.formulas(lemmas, models, Budget()), bundle.parts):
+        for formula, part in zip(formulas_of(problem, lemmas, models), bundle.parts):
             yield Part(part.lemmas, dimacs(formula), refutation(formula, Budget()))
 
     ((kind, stated),) = bundle.problem.items()

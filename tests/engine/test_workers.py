@@ -15,9 +15,9 @@ from distributed import LocalCluster
 from oracles import mixed
 
 import causalsat
-from causalsat.claims import Node, SymbolicDag, claim
+from causalsat.claims import Node, SymbolicDag, claim, exists, same_skeleton
 from causalsat.engine import listing
-from causalsat.prover import proving
+from causalsat.prover import cases, proving
 
 THEOREM = ["prove", "--assume", "maximal", "--assume", "single_source", "--show", "not has_imaginary_subset", "--json"]
 FREE = {"kind": "experiments", "variables": list("abcd"), "experiments": [], "assume": {"confounding": False}}
@@ -26,7 +26,8 @@ FREE = {"kind": "experiments", "variables": list("abcd"), "experiments": [], "as
 @pytest.fixture
 def eager(monkeypatch):
     """Split even the smallest searches."""
-    monkeypatch.setattr(proving, "LEAST_TO_SPLIT", 0)
+    monkeypatch.setattr(cases, "LEAST_GATES_FOR_CUBES", 0)
+    monkeypatch.setattr(proving, "SECONDS_BEFORE_WORKERS", 0)
     monkeypatch.setattr(listing, "BEFORE_SPLITTING", 12)
     monkeypatch.setattr(listing, "ATTEMPTS", ())
 
@@ -37,7 +38,7 @@ def cubes_in(path):
 
 @pytest.mark.parametrize("show", ["not has_imaginary_subset", "subset_condition", "identifiable"])
 def test_a_verdict_and_its_counterexample_do_not_depend_on_the_workers(show, eager, tmp_path):
-    ways = {}, {"jobs": 2}, {"checkpoint": tmp_path / "kept"}, {"checkpoint": tmp_path / "kept", "jobs": 3}
+    ways = {}, {"jobs": 3}, {"checkpoint": tmp_path / "kept"}, {"checkpoint": tmp_path / "kept", "jobs": 3}
     answers = [causalsat.prove(assume=["maximal"], show=show, latents=3, **way).to_json() for way in ways]
     assert answers == answers[:1] * 4
     assert cubes_in(tmp_path / "kept")
@@ -49,6 +50,35 @@ def test_a_certificate_does_not_depend_on_the_workers(eager, tmp_path):
             assume=["maximal"], show="subset_condition", latents=3, jobs=jobs, certificate=tmp_path / f"{jobs}.zip"
         )
     assert (tmp_path / "1.zip").read_bytes() == (tmp_path / "2.zip").read_bytes()
+
+
+@claim(nodes=3)
+def reversible(g: SymbolicDag, x: Node, y: Node):
+    """Each of its cases needs lemmas."""
+    return g.edge(x, y).implies(exists(g.rewirings, lambda h: h.edge(y, x) & same_skeleton(g, h)))
+
+
+def test_a_certificate_from_workers_and_a_checkpoint(eager, monkeypatch, tmp_path):
+    monkeypatch.setattr(cases, "LEAST_NODES_FOR_CASES", 2)
+    kept, alone, spread, resumed = (tmp_path / name for name in ("kept", "alone.zip", "spread.zip", "resumed.zip"))
+    causalsat.prove(reversible, certificate=alone)
+    causalsat.prove(reversible, certificate=spread, jobs=2, checkpoint=kept)
+    assert any(json.loads(kept.read_text())["done"].values())
+    monkeypatch.setattr(cases.Cases, "refutations", counted(cases.Cases.refutations, searches := []))
+    causalsat.prove(reversible, certificate=resumed, checkpoint=kept)
+    assert alone.read_bytes() == spread.read_bytes() == resumed.read_bytes()
+    assert (causalsat.recheck(resumed).verdict, searches) == ("valid", [None] * 3)
+
+
+def counted(refutations, searches):
+    """The method, which also notes the last space that it had to build."""
+
+    def noting(self, **options):
+        found = refutations(self, **options)
+        searches.append(self._last)
+        return found
+
+    return noting
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -90,8 +120,7 @@ def proved():
 def test_a_killed_worker_and_a_killed_run(proved, tmp_path):
     kept = tmp_path / "kept.json"
     run = started(*THEOREM, "--latents", 7, "--jobs", 2, "--checkpoint", kept)
-    until(lambda: cubes_in(kept))
-    run.children()[0].kill()
+    until(lambda: cubes_in(kept) > 8 and run.children())[0].kill()
     before = cubes_in(kept)
     until(lambda: cubes_in(kept) > before + 4)
     workers = run.children()
@@ -103,7 +132,7 @@ def test_a_killed_worker_and_a_killed_run(proved, tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
 def test_a_signal_leaves_no_worker(number):
-    run = started(*THEOREM, "--latents", 8, "--jobs", 2)
+    run = started(*THEOREM, "--latents", 8, "--jobs", 3)
     workers = until(run.children)
     time.sleep(0.3)
     os.killpg(run.pid, number)
@@ -116,7 +145,7 @@ def test_a_cluster_with_a_worker_killed_midway(proved, eager, tmp_path):
     kept = tmp_path / "kept.json"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         run = started(*THEOREM, "--latents", 7, "--scheduler", cluster.scheduler_address, "--checkpoint", kept)
-        until(lambda: cubes_in(kept))
+        until(lambda: cubes_in(kept) > 8)
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         assert run.communicate()[0] == proved
         assert causalsat.solve(FREE, count=True, scheduler=cluster.scheduler_address).count == 2**12

@@ -12,7 +12,7 @@ from oracles.language import ANNOTATIONS, Generator, values_of
 import causalsat
 from causalsat.claims import claim
 from causalsat.formats.claims import claim_from_data
-from causalsat.prover import spaces
+from causalsat.prover import cases
 from causalsat_encodings.logic import quantifiers
 
 NODES = 3
@@ -56,7 +56,7 @@ def drawn(rng, kinds):
 def test_a_random_claim(seed, monkeypatch, tmp_path):
     rng, kinds = random.Random(seed), PARAMETERS[seed % len(PARAMETERS)]
     if seed % 2:  # the ways that larger scopes take
-        monkeypatch.setattr(spaces, "LEAST_NODES_FOR_CASES", 1)
+        monkeypatch.setattr(cases, "LEAST_NODES_FOR_CASES", 1)
         monkeypatch.setattr(quantifiers, "MOST_BITS_TO_LIST", -1)
     (p, of_p), (q, of_q) = drawn(rng, kinds), drawn(rng, kinds)
     assert causalsat.find(stated(kinds, p), labelled=True).counts == tuple(map(sum, of_p))

@@ -103,6 +103,8 @@ def solve(
     if test or max_given is not None or penalty is not None or bootstrap:
         raise InputError("this evidence is exact, so there is nothing to test, to weigh or to resample")
     count = count or sample > 0 or certificate is not None
+    if checkpoint is not None and certificate is not None:
+        raise InputError("a certificate of all models comes from one unbroken search, so it cannot have a checkpoint")
     with running(jobs, scheduler, checkpoint, subject.to_json, may_split=certificate is None):
         answer = families.solve(subject, budget, limit=as_limit(limit), count=count, sample=sample, seed=seed)
     return certified(cast("MeasurementAnswer | LinearAnswer", answer), subject, certificate, budget)

@@ -59,8 +59,6 @@ def running(
     """
     if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS or (scheduler and jobs > 1):
         raise InputError(f"give either a number of jobs from 1 to {MAX_JOBS:,}, or a scheduler")
-    if checkpoint is not None and not may_split:
-        raise InputError("a certificate comes from one unbroken search, so it cannot have a checkpoint")
     kept, workers = None if checkpoint is None else _opened(checkpoint, problem()), None
     if jobs > 1 or scheduler:
         from causalsat.engine.workers import Workers

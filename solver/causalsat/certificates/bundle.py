@@ -5,11 +5,10 @@ import json
 import zipfile
 import zlib
 from dataclasses import dataclass, fields, replace
-from typing import cast
 
 from causalsat.core.errors import InputError
 from causalsat.core.reportable import Json
-from causalsat.engine.space import Reason
+from causalsat.engine.proofs import Lemmas, as_lemmas
 from causalsat.formats.files import Location, name_of, read_bytes, write_whole
 from causalsat_encodings.boolean.circuit import TooLargeError
 
@@ -28,7 +27,7 @@ class DamagedError(Exception):
 class Part:
     """`proof` is None in format version 1, whose proofs are in DRAT and are not read."""
 
-    lemmas: tuple[Reason, ...]
+    lemmas: Lemmas
     formula: bytes
     proof: bytes | None
 
@@ -48,10 +47,6 @@ class Bundle:
     def __post_init__(self) -> None:
         if self.verdict not in VERDICTS or type(self.encoding) is not int or type(self.count) not in (int, type(None)):
             raise ValueError("its verdict, count or encoding is not one")
-
-
-def _as_tuples(data: object) -> object:
-    return tuple(map(_as_tuples, data)) if isinstance(data, list) else data
 
 
 def write_bundle(bundle: Bundle, location: Location) -> None:
@@ -89,7 +84,7 @@ def read_bundle(location: Location) -> Bundle:
                 raise InputError(f"{name}: the certificate has format version {version}; upgrade causalsat")
             parts = [
                 Part(
-                    cast(tuple[Reason, ...], _as_tuples(part["lemmas"])),
+                    as_lemmas(part["lemmas"]),
                     archive.read(f"formula-{n}.cnf"),
                     None if version == 1 else archive.read(f"proof-{n}.lrat"),
                 )

@@ -1,16 +1,26 @@
 """Making a certificate from a finished search, and checking one."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from causalsat.certificates.bundle import Bundle, DamagedError, Part, read_bundle, write_bundle
 from causalsat.certificates.checker import InvalidProofError, check, clauses_of
-from causalsat.certificates.problems import ENCODING, Problem, document_from_data, problem_of, subject_from_data
+from causalsat.certificates.problems import (
+    ENCODING,
+    NewSpace,
+    Problem,
+    document_from_data,
+    problem_of,
+    subject_from_data,
+)
 from causalsat.core.errors import UnsoundError, confirm
 from causalsat.core.reportable import Document, Reportable
 from causalsat.engine.budget import Budget
-from causalsat.engine.proofs import Trace, dimacs, refutation
+from causalsat.engine.execution import spread
+from causalsat.engine.proofs import Lemmas, Trace, dimacs, final_formula, refutation
 from causalsat.formats.documents import to_data
 from causalsat.formats.files import Location
 from causalsat.prover.claim import Claim
@@ -19,12 +29,19 @@ Validity = Literal["valid", "rejected", "proof-only", "unknown"]
 _NONSENSE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, StopIteration
 
 
+def _refuted(models: Sequence[Document], part: tuple[NewSpace, Lemmas], budget: Budget) -> Part:
+    space, lemmas = part
+    formula = final_formula(space(budget), lemmas, models)
+    confirm(proof := refutation(formula, budget), "the formula of a finished search has a model")
+    return Part(lemmas, dimacs(formula), proof)
+
+
 def certify(subject: Claim | Document, trace: Trace, location: Location, budget: Budget) -> None:
-    problem, parts = problem_of(subject), []
+    """Each part is solved again for its proof, on the workers if there are any."""
+    problem = problem_of(subject)
     budget.report("writing the certificate")
-    for formula, lemmas in zip(problem.formulas(trace.lemmas, trace.models, budget), trace.lemmas, strict=True):
-        confirm(proof := refutation(formula, budget), "the formula of a finished search has a model")
-        parts.append(Part(lemmas, dimacs(formula), proof))
+    stated = list(zip(problem.spaces(), trace.lemmas, strict=True))
+    parts = [part for _, part in sorted(spread(partial(_refuted, trace.models), stated, budget))]
     verdict, count = problem.conclusion(trace.models, budget)
     write_bundle(Bundle(ENCODING, verdict, problem.to_data(), list(map(to_data, trace.models)), count, parts), location)
 
@@ -52,13 +69,13 @@ def _reason(error: Exception) -> str:
 
 def _fault_in_derivation(bundle: Bundle, problem: Problem, budget: Budget) -> str | None:
     """None if the subject encodes to these formulas today, whichever version of the encoding made them."""
-    parts, lemmas = iter(bundle.parts), (part.lemmas for part in bundle.parts)
+    parts = iter(bundle.parts)
     try:
         models = list(map(document_from_data, bundle.models))
-        for number, formula in enumerate(problem.formulas(lemmas, models, budget), 1):
+        for number, space in enumerate(problem.spaces(), 1):
             if (part := next(parts, None)) is None:
                 return f"part {number} of the scope has no proof"
-            if dimacs(formula).split() != part.formula.split():
+            if dimacs(final_formula(space(budget), part.lemmas, models)).split() != part.formula.split():
                 return f"formula {number} is not what this problem and these models encode to"
         if problem.conclusion(models, budget) != (bundle.verdict, bundle.count):
             return "the verdict or the count does not follow from the models listed"

@@ -1,17 +1,16 @@
 """What a certificate can be about: the spaces that must be shown empty, and the direct check on the models kept."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, singledispatch
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from causalsat.certificates.migration import migrated_claim
 from causalsat.core.errors import UnsoundError, confirm
 from causalsat.core.reportable import Document, Json
 from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Listing
-from causalsat.engine.proofs import final_formula
-from causalsat.engine.space import Reason, Space
+from causalsat.engine.space import Space
 from causalsat.formats.claims import claim_from_data
 from causalsat.formats.documents import from_data, to_data
 from causalsat.formats.located import keyword
@@ -19,14 +18,16 @@ from causalsat.measurement.evidence import CliqueFamilies
 from causalsat.measurement.screens import space_for
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.space import GraphSpace
+from causalsat.prover.cases import choices
 from causalsat.prover.claim import Claim
 from causalsat.prover.proving import Proof, any_counterexample, holding
 from causalsat.prover.scopes import sizes
-from causalsat.prover.spaces import cases
-from causalsat_encodings.boolean.circuit import Clause
+from causalsat.prover.spaces import Counterexamples
 
 # Raise this whenever any problem comes to be encoded as another formula. A test notices when that is due.
-ENCODING = 3
+ENCODING = 4
+
+NewSpace = Callable[[Budget], Space[Any]]
 
 
 _ONLY_EXACT = "only exact evidence has a propositional proof"
@@ -37,10 +38,8 @@ class Problem(Protocol):
 
     def to_data(self) -> Json: ...
 
-    def formulas(
-        self, lemmas: Iterable[Iterable[Reason]], models: Sequence[Document], budget: Budget
-    ) -> Iterator[list[Clause]]:
-        """One for each part, with its lemmas. Together they say that there is a model outside the classes listed."""
+    def spaces(self) -> Iterator[NewSpace]:
+        """One for each part. Together they hold every model."""
 
     def conclusion(self, models: Sequence[Document], budget: Budget) -> tuple[str, int | None]:
         """The verdict and the count that follow once they are refuted. Raises if a model fails its direct check."""
@@ -60,10 +59,8 @@ class Exhaustion[Model: Document](Problem):
     def to_data(self) -> Json:
         return {"evidence": to_data(self.evidence)}
 
-    def formulas(
-        self, lemmas: Iterable[Iterable[Reason]], models: Sequence[Document], budget: Budget
-    ) -> Iterator[list[Clause]]:
-        yield final_formula(self.space(budget), next(iter(lemmas), ()), cast(Sequence[Model], models))
+    def spaces(self) -> Iterator[NewSpace]:
+        yield self.space
 
     def conclusion(self, models: Sequence[Document], budget: Budget) -> tuple[str, int | None]:
         space, listed = self.space(budget), cast(Sequence[Model], models)
@@ -83,11 +80,9 @@ class Holding(Problem):
     def to_data(self) -> Json:
         return {"claim": self.claim.to_data()}
 
-    def formulas(
-        self, lemmas: Iterable[Iterable[Reason]], models: Sequence[Document], budget: Budget
-    ) -> Iterator[list[Clause]]:
-        spaces, each = (space for size in sizes(self.claim) for space in cases(self.claim, size, budget)), iter(lemmas)
-        return (final_formula(space, next(each, ()), ()) for space in spaces)
+    def spaces(self) -> Iterator[NewSpace]:
+        claim = self.claim
+        return (partial(Counterexamples, claim, size, case) for size in sizes(claim) for case in choices(claim, size))
 
     def conclusion(self, models: Sequence[Document], budget: Budget) -> tuple[str, int | None]:
         confirm(not models, "a claim lists no models")

@@ -1,4 +1,4 @@
-"""The results of finished cubes, kept in a file so that a long run can go on where it stopped."""
+"""The results of finished parts, kept in a file so that a long run can go on where it stopped."""
 
 import json
 from collections.abc import Callable
@@ -51,6 +51,10 @@ class Checkpoint:
         if saved["problem"] != self._problem and not (of_claims and saved["version"] == 1):
             raise InputError("the checkpoint belongs to another problem; name another file to start afresh")
         return dict(saved["done"])
+
+    def prefix(self, name: object) -> str:
+        """That of the keys of the work with this name."""
+        return digest((name, self.salt))[:16]
 
     def record(self, key: str, result: Any) -> None:
         """It is saved at once, unless saving would take over a tenth of the time."""

@@ -3,17 +3,17 @@
 The cubes depend on the space alone, and results are put in a fixed order, so no answer depends on who solved which.
 """
 
-import threading
 from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from functools import partial
 
 from causalsat.engine.budget import Budget
-from causalsat.engine.execution import current_execution, resumed
+from causalsat.engine.execution import current_execution, kept, resumed
 from causalsat.engine.search import Search
 from causalsat.engine.space import ModelClass, Recipe, Space
 from causalsat_encodings.boolean.bitsets import bitset_of
 
 type Conquest[ModelType, Result] = Callable[[Search[ModelType], list[int]], Result]  # a query on one cube
-_kept = threading.local()
 
 
 def _signed(literals: list[int], bitset: int) -> list[int]:
@@ -42,19 +42,33 @@ def _on_worker[ModelType, Result](
     job: tuple[str, Recipe, Conquest[ModelType, Result], list[int], int], budget: Budget
 ) -> Result:
     name, recipe, conquer, places, cube = job
-    conqueror: _Conqueror[ModelType] = _kept.__dict__.pop(name, None) or _Conqueror(recipe, budget)
-    _kept.__dict__.clear()
-    result = conqueror(conquer, places, cube)
-    _kept.__dict__[name] = conqueror
-    return result
+    with kept(name, partial(_Conqueror[ModelType], recipe, budget)) as conqueror:
+        return conqueror(conquer, places, cube)
+
+
+def _raced[Result](results: Generator[tuple[int, Result]], cubes: int) -> Generator[tuple[int, Result]]:
+    """The results of the cubes, given those of the whole space and then of each cube. The whole speaks for all."""
+    left = set(range(cubes))
+    with closing(results):
+        while left:
+            position, result = next(results)
+            decided = {position - 1} if position else set(left)
+            left -= decided
+            yield from ((cube, result) for cube in decided)
 
 
 def _results[ModelType, Result](
-    space: Space[ModelType], search: Search[ModelType] | None, conquer: Conquest[ModelType, Result], places: list[int]
+    space: Space[ModelType],
+    search: Search[ModelType] | None,
+    conquer: Conquest[ModelType, Result],
+    places: list[int],
+    *,
+    races: bool = False,
 ) -> Iterator[Result]:
     """The result of a query on each cube, from the checkpoint, the workers or this process.
 
-    The cubes fix the literals at these places in the space's identity.
+    The cubes fix the literals at these places in the space's identity. If the whole space `races` them, it has the
+    first worker.
     """
     from causalsat.engine.checkpoint import digest
 
@@ -64,15 +78,17 @@ def _results[ModelType, Result](
 
     def conquered(cubes: list[int]) -> Generator[tuple[int, Result]]:
         if workers:
-            return workers.results(_on_worker, [(name, recipe, conquer, places, cube) for cube in cubes], space.budget)
+            jobs = [(name, recipe, conquer, places, cube) for cube in cubes]
+            if races:
+                return _raced(
+                    workers.results(_on_worker, [(name, recipe, conquer, [], 0), *jobs], space.budget), len(jobs)
+                )
+            return workers.results(_on_worker, jobs, space.budget)
         conqueror = _Conqueror(recipe, space.budget, search or Search(space))
         return ((i, conqueror(conquer, places, cube)) for i, cube in enumerate(cubes))
 
-    return resumed((name, conquer.__name__, places, len(space.identity)), 1 << len(places), conquered, space.budget)
-
-
-def _has_model[ModelType](search: Search[ModelType], cube: list[int]) -> bool:
-    return search.find(*cube) is not None
+    work = name, conquer.__name__, places, len(space.identity)
+    return (result for _, result in resumed(work, 1 << len(places), conquered, space.budget))
 
 
 def _tally[ModelType](search: Search[ModelType], cube: list[int]) -> list[int]:
@@ -87,9 +103,12 @@ def _identities[ModelType](search: Search[ModelType], cube: list[int]) -> list[l
     ]
 
 
-def is_empty[ModelType](space: Space[ModelType], depth: int) -> bool:
-    """Whether the space has no model, decided by cubes on the first `depth` literals of its identity."""
-    return not any(_results(space, None, _has_model, list(range(min(depth, len(space.identity))))))
+def is_empty[ModelType](space: Space[ModelType], depth: int, has_model: Conquest[ModelType, bool]) -> bool:
+    """Whether the space has no model, decided by cubes on the first `depth` literals of its identity.
+
+    Cubes lose what one solver would have learnt, so where there are workers, one of them searches the whole space.
+    """
+    return not any(_results(space, None, has_model, list(range(min(depth, len(space.identity)))), races=True))
 
 
 def tallies[ModelType](search: Search[ModelType], places: list[int]) -> Iterator[list[int]]:

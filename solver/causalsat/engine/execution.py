@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
@@ -35,6 +36,7 @@ class Execution(NamedTuple):
 
 
 _current: ContextVar[Execution | None] = ContextVar("execution", default=None)
+_kept = threading.local()
 
 
 def current_execution() -> Execution:
@@ -53,28 +55,36 @@ def _on_worker[Argument, Result](
 def spread[Argument, Result](
     task: Callable[[Argument, Budget], Result], arguments: Sequence[Argument], budget: Budget
 ) -> Generator[tuple[int, Result]]:
-    """(position, result) for each argument, from the workers if there are any."""
-    if workers := current_execution().workers:
+    """(position, result) for each argument, from the workers if there are any and it is not the only one."""
+    if len(arguments) > 1 and (workers := current_execution().workers):
         return workers.results(partial(_on_worker, task), arguments, budget)
     return ((position, task(argument, budget)) for position, argument in enumerate(arguments))
 
 
+@contextmanager
+def kept[State](name: str, make: Callable[[], State]) -> Iterator[State]:
+    """What a worker keeps from one task to the next of the same name. It is dropped if the task fails."""
+    state = vars(_kept).pop(name, None) or make()
+    vars(_kept).clear()
+    yield state
+    vars(_kept)[name] = state
+
+
 def resumed[Result](
     name: object, parts: int, run: Callable[[list[int]], Generator[tuple[int, Result]]], budget: Budget
-) -> Iterator[Result]:
-    """The results of so many parts of some work, in any order. Its `name` must tell it from all other work.
+) -> Iterator[tuple[int, Result]]:
+    """(part, result) for so many parts of some work, in any order. Its `name` must tell it from all other work.
 
     `run` gives (position, result) for the parts that the checkpoint does not hold, and those are recorded there.
     """
-    from causalsat.engine.checkpoint import digest
-
     checkpoint = current_execution().checkpoint
-    prefix, done = digest((name, checkpoint and checkpoint.salt))[:16], checkpoint.done if checkpoint else {}
-    yield from (done[key] for part in range(parts) if (key := f"{prefix}/{part}") in done)
+    prefix, done = (checkpoint.prefix(name), checkpoint.done) if checkpoint else ("", {})
+    yield from ((part, done[key]) for part in range(parts) if (key := f"{prefix}/{part}") in done)
     left = [part for part in range(parts) if f"{prefix}/{part}" not in done]
     with closing(run(left)) as results:
         for number, (position, result) in enumerate(results, parts - len(left) + 1):
-            budget.report(f"part {number:,} of {parts:,}")
+            if parts > 1:
+                budget.report(f"part {number:,} of {parts:,}")
             if checkpoint:
                 checkpoint.record(f"{prefix}/{left[position]}", result)
-            yield result
+            yield left[position], result

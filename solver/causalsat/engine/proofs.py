@@ -10,12 +10,19 @@ from causalsat.engine.sat import Sat
 from causalsat.engine.space import Reason, Space
 from causalsat_encodings.boolean.circuit import Clause, Clauses
 
+Lemmas = tuple[Reason, ...]
+
+
+def as_lemmas(data: Any) -> Any:
+    """Lemmas that were kept as JSON, with their lists as tuples again."""
+    return tuple(map(as_lemmas, data)) if isinstance(data, list) else data
+
 
 @dataclass(frozen=True)
 class Trace:
     """What a finished search leaves for a certificate: the lemmas used in each space, and the models to keep."""
 
-    lemmas: tuple[tuple[Reason, ...], ...]
+    lemmas: tuple[Lemmas, ...]
     models: tuple[Any, ...]
 
 

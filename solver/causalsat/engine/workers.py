@@ -17,6 +17,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack, suppress
+from math import inf
 from time import monotonic
 from typing import Protocol
 
@@ -82,6 +83,7 @@ class Workers:
 
     def __init__(self, jobs: int, scheduler: str | None) -> None:
         self._jobs, self._scheduler = jobs, scheduler
+        self.at_most = inf if scheduler else jobs
         self._executor: Executor | None = None
         self._cancelled: _Flag | None = None
         self._is_waiting = False

@@ -5,20 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from heapq import merge
 from itertools import groupby
+from time import monotonic
 from typing import Literal
 
 from causalsat.core.errors import InputError
 from causalsat.core.reportable import Reportable
 from causalsat.engine.budget import Budget, UndecidedError
-from causalsat.engine.execution import current_execution, resumed, spread
-from causalsat.engine.proofs import Trace
-from causalsat.engine.search import Search
-from causalsat.engine.space import Reason
+from causalsat.engine.execution import current_execution, spread
+from causalsat.engine.proofs import Lemmas, Trace
+from causalsat.prover.cases import Cases, Searching
 from causalsat.prover.claim import Claim
 from causalsat.prover.instances import Instance
 from causalsat.prover.premises import Premise, premises
 from causalsat.prover.scopes import Size, sizes
-from causalsat.prover.spaces import Counterexamples, cases, choices
 from causalsat.prover.values import Checks, Structure
 from causalsat.prover.witnesses import Example, explained, models_of
 from causalsat_encodings.graphs.interventions import SINGLE_HARD
@@ -28,7 +27,7 @@ from causalsat_encodings.logic.sorts import ClaimError
 from causalsat_encodings.measurement.primitives import BoundedRivals
 
 Outcome = Literal["holds", "refuted", "vacuous", "unknown"]
-LEAST_TO_SPLIT = 20_000
+SECONDS_BEFORE_WORKERS = 0.1  # a shorter search would not pay for starting them
 BEYOND_THE_STATEMENT = "our stronger formula fails at the next size, on a model that the paper may exclude"
 
 
@@ -99,14 +98,7 @@ def any_counterexample(claim: Claim, budget: Budget, among: Iterable[Size] | Non
             if claim.is_real:
                 found = real_counterexample(claim, size, budget)
             else:
-                found = next(
-                    (
-                        instance
-                        for space in cases(claim, size, budget)
-                        for instance in space.smallest_first(Search(space))
-                    ),
-                    None,
-                )
+                found = next(smallest_first(filter(None, [Cases(claim, size, budget).first()])), None)
         except UndecidedError:
             is_decided = False
             continue
@@ -122,68 +114,28 @@ def tied_sizes(claim: Claim) -> Iterator[tuple[int, Iterator[Size]]]:
     return ((rank[0], tied) for rank, tied in groupby(sizes(claim), key=lambda size: size.rank))
 
 
-def smallest_first(searches: Iterable[tuple[Counterexamples, Search[Instance]]]) -> Iterator[Instance]:
+def smallest_first(searches: Iterable[Searching]) -> Iterator[Instance]:
     """Of spaces whose sizes tie, so that the observed variables decide."""
     streams = (space.smallest_first(search) for space, search in searches)
     return merge(*streams, key=lambda instance: len(instance.observed))
 
 
-def _may_split() -> bool:
-    """One solver is the fastest on one core, so a search is split only for workers or a checkpoint."""
-    execution = current_execution()
-    return execution.may_split and bool(execution.workers or execution.checkpoint)
-
-
-def _is_empty_by_cubes(space: Counterexamples) -> bool:
-    if (gates := len(space.circuit.operands)) < LEAST_TO_SPLIT or not _may_split():
-        return False
-    from causalsat.engine.cubes import is_empty
-
-    return is_empty(space, depth=max(5, gates.bit_length() - 10))
-
-
-def _has_counterexample(case: tuple[Claim, Size, tuple[int, ...]], budget: Budget) -> bool:
-    return Search(Counterexamples(*case, budget)).find() is not None
-
-
-def _refuting(
-    claim: Claim, size: Size, budget: Budget, lemmas: list[tuple[Reason, ...] | None]
-) -> Iterator[tuple[Counterexamples, Search[Instance]]]:
-    """A search of the whole size, if it has a counterexample: the same search, however the work was split.
-
-    An empty case adds its lemmas to the list, or None if it was split or sent to a worker.
-    """
-    every = [(claim, size, case) for case in choices(claim, size)]
-    if len(every) > 1 and _may_split():
-        lemmas.append(None)
-        results = resumed(
-            (claim, size),
-            len(every),
-            lambda left: spread(_has_counterexample, [every[k] for k in left], budget),
-            budget,
-        )
-        if any(results):
-            yield (whole := Counterexamples(claim, size, (), budget)), Search(whole)
-        return
-    for space in cases(claim, size, budget):
-        if _is_empty_by_cubes(space):
-            lemmas.append(None)
-        elif (search := Search(space)).find() is None:
-            lemmas.append(tuple(search.lemmas))
-        else:
-            whole = Counterexamples(claim, size, (), budget) if space.case else space
-            yield whole, Search(whole) if space.case else search
-            return
-
-
 def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
     """What is established, after each step."""
-    proof = Proof(claim)
-    lemmas: list[tuple[Reason, ...] | None] = []
+    proof, start = Proof(claim), monotonic()
+    lemmas: list[Lemmas | None] = []
+
+    def searches(tied: Iterable[Size]) -> Iterator[Searching]:
+        for cases in (Cases(claim, size, budget) for size in tied):
+            if (used := cases.refutations(on_workers=monotonic() - start >= SECONDS_BEFORE_WORKERS)) is None:
+                yield cases.whole()
+            else:
+                lemmas.extend(used)
+
     for nodes, tied in tied_sizes(claim):
         if not proof.counterexamples:
             yield (proof := replace(proof, searched=nodes - 1))
-        for instance in smallest_first(pair for size in tied for pair in _refuting(claim, size, budget, lemmas)):
+        for instance in smallest_first(searches(tied)):
             found = (*proof.counterexamples, explained(instance, claim.conclusion, checks_for(instance, budget)))
             yield (proof := replace(proof, verdict="refuted", counterexamples=found))
             if limit is not None and len(found) >= limit:
@@ -301,7 +253,7 @@ def prove(claim: Claim, budget: Budget, *, limit: int | None = 1, unneeded: bool
 
 
 def prove_each(claims: Sequence[Claim], budget: Budget) -> tuple[Proof, ...]:
-    """With workers, many claims run side by side. A few, or any with a checkpoint, are each split into cubes."""
+    """With workers, many claims run side by side. A few, or any with a checkpoint, are each split into parts."""
     execution = current_execution()
     if not execution.workers or execution.checkpoint or len(claims) < 8:
         return tuple(prove(claim, budget) for claim in claims)

@@ -1,6 +1,7 @@
 """The sizes in a claim's scope, and all values of its parameters at one size, as circuits."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial, reduce
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -8,17 +9,19 @@ from typing import NamedTuple
 from causalsat.core.errors import InputError
 from causalsat.prover.claim import Claim, kind_of
 from causalsat_encodings.boolean.circuit import MAX_GATES, TRUE, Circuit, TooLargeError
-from causalsat_encodings.boolean.relations import Table, at_most, certain, table
+from causalsat_encodings.boolean.relations import EMPTY, Table, at_most, certain, table
 from causalsat_encodings.graphs.domains import GRAPHS, MixedGraphs
 from causalsat_encodings.graphs.interventions import SINGLE_HARD
 from causalsat_encodings.graphs.records import GraphCircuit
 from causalsat_encodings.logic import sorts
 from causalsat_encodings.logic.expressions import Variable
 from causalsat_encodings.logic.grounding import Value
+from causalsat_encodings.logic.sets import Difference, Union
 from causalsat_encodings.measurement.scopes import by_columns, by_parent_sets
 from causalsat_encodings.measurement.twins import numbered_variables, why_it_sees_twins
 
 Values = dict[Variable, Value]
+NODES_IN_A_CASE = 2
 
 
 class Size(NamedTuple):
@@ -78,12 +81,18 @@ def _measurement_models(claim: Claim, size: Size, circuit: Circuit, *, twins: bo
     return dict(zip(claim.structures, models)), in_scope
 
 
+def _ordered(claim: Claim) -> Variable | None:
+    """A claim's graphs share their nodes, so only one may have them in order. An acyclic one gains the most."""
+    graphs = (graph for graph in claim.structures if graph.sort.name in GRAPHS)
+    return min(graphs, key=lambda graph: GRAPHS[graph.sort.name] is MixedGraphs, default=None)
+
+
 def _graphs(claim: Claim, nodes: Table[int], circuit: Circuit) -> tuple[Values, int]:
-    """They share their nodes, so only one may have them in order. An acyclic one gains the most from that."""
-    kinds = {graph: GRAPHS[graph.sort.name] for graph in claim.structures}
-    ordered = min(kinds, key=lambda graph: kinds[graph] is MixedGraphs, default=None)
+    kinds, supply = {graph: GRAPHS[graph.sort.name] for graph in claim.structures}, circuit.input
     made = {
-        graph: (kind.unlabelled if graph is ordered else kind.any)(circuit, circuit.input, nodes)
+        graph: (kind.ordered(circuit, supply, nodes), TRUE)
+        if graph is _ordered(claim)
+        else kind.any(circuit, supply, nodes)
         for graph, kind in kinds.items()
     }
     return {graph: value for graph, (value, _) in made.items()}, circuit.all(is_one for _, is_one in made.values())
@@ -132,3 +141,14 @@ def any_values(claim: Claim, size: Size, circuit: Circuit, *, twins: bool = Fals
             values[parameter], is_one = _ANY[kind_of(parameter).sort](circuit, nodes, size.targets)
             in_scope = circuit.both(in_scope, is_one)
     return {parameter: values[parameter] for parameter in claim.parameters}, in_scope
+
+
+def in_order(claim: Claim, values: Values, circuit: Circuit) -> int:
+    """A literal that some renaming of any values meets. It treats the nodes of a case alike, and has them come late."""
+    if (graph := _ordered(claim)) is None:
+        return TRUE
+    nodes = [values[node] for node in claim.of_sort(sorts.NODE)]
+    chosen = reduce(partial(Union.encode, circuit), nodes[:NODES_IN_A_CASE], EMPTY)
+    others = [Difference.encode(circuit, values[graph].nodes, own) for own in (chosen, *nodes[NODES_IN_A_CASE:])]
+    colours = others + [values[members] for members in claim.of_sort(sorts.NODES)]
+    return GRAPHS[graph.sort.name].is_sorted(values[graph], colours)

@@ -1,7 +1,6 @@
 """The counterexamples to a claim that have one exact size, as a search space."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
@@ -10,7 +9,7 @@ from causalsat.engine.quantifiers import FormulaSpace
 from causalsat.engine.search import Search
 from causalsat.prover.claim import Claim
 from causalsat.prover.instances import Instance
-from causalsat.prover.scopes import Size, any_values
+from causalsat.prover.scopes import Size, any_values, in_order
 from causalsat.prover.values import Checks
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment
 from causalsat_encodings.boolean.relations import certain, spells
@@ -21,8 +20,8 @@ from causalsat_encodings.logic.quantifiers import for_some
 from causalsat_encodings.measurement.circuit import Model
 
 TIDYING_EFFORT = 10_000_000
-LEAST_NODES_FOR_CASES = 6
-NODES_IN_A_CASE = 2
+
+Case = tuple[int, ...]
 
 
 def _compact(model: Model) -> Model:
@@ -36,18 +35,47 @@ def _compact(model: Model) -> Model:
 class Counterexamples(FormulaSpace[Instance]):
     """In a `case`, the first parameters that are nodes have these values. Other nodes are sets with one member."""
 
-    def __init__(self, claim: Claim, size: Size, case: Sequence[int], budget: Budget, *, twins: bool = False) -> None:
+    def __init__(self, claim: Claim, size: Size, case: Case, budget: Budget, *, twins: bool = False) -> None:
         super().__init__(budget, Checks(size.nodes[0], claim.scope.size, budget))
         budget.report(f"{claim.name}: size {size}")
-        self.claim, self.size, self.case = claim, size, case
+        self.claim, self.size = claim, size
         self._values, self.constraints["scope"] = any_values(claim, size, self.circuit, twins=twins)
         self._nodes, self._models = claim.of_sort(sorts.NODE), claim.of_sort(sorts.MODEL)
-        self._values.update((node, certain([v])) for node, v in zip(self._nodes, case))
-        sets = {node: Variable(node.label, sorts.set_of(node.sort)) for node in self._nodes}
-        bindings = Bindings((sets.get(parameter, parameter), value) for parameter, value in self._values.items())
-        self.constraints["claim"] = for_some(sets, claim.negation.parts).literal(self.grounder, bindings)
+        self.grounder.is_one_sided = not self._models
+        self._sets = {node: Variable(node.label, sorts.set_of(node.sort)) for node in self._nodes[len(case) :]}
+        self._negation = for_some(self._sets, claim.negation.parts)
+        self.take_up(case)
         self.recipe = Counterexamples, (claim, size, case)
         self.identity = list(dict.fromkeys(self._edges() + self._literals_of(claim.parameters)))
+
+    def take_up(self, case: Case) -> None:
+        """Turn to another case of as many nodes, with the gates that are built.
+
+        A case is left empty if it is the very literal of its mirror image, as it is where the claim is symmetric.
+        """
+        self.case = case
+        self._values.update((node, certain([v])) for node, v in zip(self._nodes, case))
+        literal, mirror = self._literal_of(case), tuple(sorted(case))
+        is_repeated = mirror != case and not self.grounder.has_deferred and self._literal_of(mirror) == literal
+        self.constraints["order"] = in_order(self.claim, self._values, self.circuit)
+        self.constraints["claim"] = FALSE if is_repeated else literal
+
+    def _literal_of(self, case: Case) -> int:
+        bindings = Bindings((self._sets.get(parameter, parameter), value) for parameter, value in self._values.items())
+        return self._negation.literal(self.grounder, bindings | dict(zip(self._nodes, case)))
+
+    def backward_edges(self) -> list[int]:
+        """Those of other DAGs that run against the ordered graph: out of early nodes first, and the shortest first."""
+        if self.case or self._models:
+            return []
+        graphs = (self._values[graph] for graph in self.claim.structures if graph.sort.name in ("dag", "admg"))
+        return [
+            graph.edges[u, v]
+            for graph in graphs
+            for u in graph.nodes
+            for v in reversed(range(u))
+            if (u, v) in graph.edges
+        ]
 
     def _edges(self) -> list[int]:
         """The directed ones. Those into later nodes come first, because they divide an ordered graph most evenly."""
@@ -106,15 +134,3 @@ class Counterexamples(FormulaSpace[Instance]):
             with self.budget.effort(TIDYING_EFFORT):
                 attained = fewest(edges, attained)
             yield from (instance for instance, _ in self.unlisted(search, forms, attained))
-
-
-def choices(claim: Claim, size: Size) -> list[tuple[int, ...]]:
-    """The cases into which a size is divided. Fixing nodes lets constants fold, which pays if it is large."""
-    nodes = size.nodes[0]
-    fixed = min(len(claim.of_sort(sorts.NODE)), NODES_IN_A_CASE) if nodes >= LEAST_NODES_FOR_CASES else 0
-    return list(product(range(nodes), repeat=fixed))
-
-
-def cases(claim: Claim, size: Size, budget: Budget) -> Iterator[Counterexamples]:
-    """Spaces that together hold all of this size."""
-    return (Counterexamples(claim, size, case, budget) for case in choices(claim, size))
