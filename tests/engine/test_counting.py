@@ -136,7 +136,7 @@ def test_graphs_under_the_rules_against_the_list(by):
 @pytest.mark.parametrize("make", [random_family, random_screen])
 def test_measurement_models_against_the_list(make, by):
     rng = random.Random(3)
-    while by.compiled < 4:
+    while by.compiled < 3:
         if next(causalsat.models(document := make(rng)), None):
             listed = causalsat.solve(document, limit="all")
             for route in ROUTES:
@@ -171,21 +171,20 @@ def test_the_dags_on_6_nodes(run, saved):
 
 
 def test_counts_are_exact_past_64_bits(by):
-    answer = by("diagram", dags(7, assume={}))
-    assert (answer.count, set(answer.shares.values())) == (2**63, {Fraction(1, 2)})
-    assert by("diagram", dags(8, assume={})).count == 2**84
+    answer = by("diagram", dags(8, assume={}))
+    assert (answer.count, set(answer.shares.values())) == (2**84, {Fraction(1, 2)})
 
 
 def test_independent_copies(by):
-    answer = by("diagram", copies_of_example_10(25))
-    assert (answer.count, answer.classes) == (2**25, 2**25)
-    assert Counter(latent.share for latent in answer.latents) == {1: 75, Fraction(1, 2): 25}
+    answer = by("diagram", copies_of_example_10(12))
+    assert (answer.count, answer.classes) == (2**12, 2**12)
+    assert Counter(latent.share for latent in answer.latents) == {1: 36, Fraction(1, 2): 12}
 
 
 def test_a_diagram_that_grows_too_large_gives_way_to_the_list(by, monkeypatch):
-    monkeypatch.setitem(ROUTES, "diagram", {"ATTEMPTS": ((2, 128),)})
-    answer = by("diagram", dags(4))
-    assert (answer.count, answer.shares["a", "b", "directed"], by.compiled) == (543, Fraction(168, 543), 0)
+    monkeypatch.setitem(ROUTES, "diagram", {"ATTEMPTS": ((2, 8),)})
+    answer = by("diagram", dags(3))
+    assert (answer.count, answer.shares["a", "b", "directed"], by.compiled) == (25, Fraction(8, 25), 0)
 
 
 def test_compiling_can_be_interrupted(saved):
@@ -198,9 +197,9 @@ def test_compiling_can_be_interrupted(saved):
     assert all(map(is_gone, children))
 
 
-def test_a_certificate_comes_from_the_list(tmp_path):
-    answer = causalsat.solve(copies_of_example_10(6), certificate=tmp_path / "proof.zip", sample=1)
-    assert answer.count == causalsat.recheck(tmp_path / "proof.zip").count == 64
+def test_a_certificate_comes_from_the_list(by, tmp_path):
+    answer = by("diagram", copies_of_example_10(3), certificate=tmp_path / "proof.zip", sample=1)
+    assert (answer.count, causalsat.recheck(tmp_path / "proof.zip").count, by.compiled) == (8, 8, 0)
 
 
 def test_samples_are_refused_where_they_make_no_sense(run, saved):

@@ -129,7 +129,7 @@ def counts[ModelType](
     budget.report("compiling a decision diagram")
     if not (formula := _within(countable.formula(known), effort // NODES_PER_GATE)):
         return None
-    residue = _Residue(formula, known, [x for x in status if status[x] == "open"])
+    residue = _Residue(formula, known, [x for x in status if x not in known and -x not in known])
     parts = list(residue.parts())
     within_classes = {new for new, decision in residue.decisions.items() if decision in countable.within_classes}
     try:

@@ -24,7 +24,7 @@ FIRST_FEW = 11
 BEFORE_SPLITTING = 300
 DEPTH = 7
 # After so many classes, a decision diagram of so many nodes is tried. Either way may be far quicker than the other.
-ATTEMPTS: tuple[tuple[int, int], ...] = ((32, 1 << 20), (1000, 1 << 24))
+ATTEMPTS: tuple[tuple[int, int], ...] = ((32, 1 << 21), (1000, 1 << 24))
 
 
 class Census(NamedTuple):

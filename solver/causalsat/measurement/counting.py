@@ -12,9 +12,10 @@ from itertools import chain, permutations
 from causalsat.core.errors import confirm
 from causalsat.engine.space import Countable, Fact, Formula
 from causalsat.measurement.spaces import FitSpace, SubsetModels
-from causalsat_encodings.boolean.bitsets import bitset_of, first, image, members, union
+from causalsat_encodings.boolean.bitsets import bitset_of, first, image, members, reachable, union
 from causalsat_encodings.boolean.circuit import TRUE
 from causalsat_encodings.boolean.relations import acyclic, table
+from causalsat_encodings.measurement.graphs import union_of
 from causalsat_encodings.measurement.screens import ScreenCandidates
 from causalsat_encodings.measurement.subsets import LatentSubsets
 
@@ -40,8 +41,14 @@ def _edges_into(space: SubsetModels, v: int) -> Iterable[int]:
 
 
 def _decisions(space: SubsetModels) -> list[int]:
-    chosen = space.candidates.chosen
-    return [literal for v, own in enumerate(chosen) for literal in (own, *_edges_into(space, v)) if literal != TRUE]
+    """Those of each connected part of the graphs together: its latents, and then their edges."""
+    candidates, dependent = space.candidates, union_of(space.evidence.graphs)
+    parts = dict.fromkeys(reachable(dependent, subset) for subset in candidates.subsets)
+    decisions: list[int] = []
+    for inside in map(candidates.inside, parts):
+        decisions += (candidates.chosen[c] for c in members(inside) if candidates.chosen[c] != TRUE)
+        decisions += (literal for v in members(inside) for literal in _edges_into(space, v))
+    return decisions
 
 
 def _formula(searched: SubsetModels, known: Collection[int]) -> Formula:

@@ -1,5 +1,6 @@
 """The graphs that fit statements, as a complete formula for counting. A graph is its edges, whatever the targets."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain
@@ -15,6 +16,12 @@ def _binds(space: GraphSpace, stated: Stated) -> int:
     return space.circuit.any(space.in_force(premise, stated[0][0]) for premise in space.stated[stated])
 
 
+def _nodes(space: GraphSpace) -> list[int]:
+    """Those that statements are most about come first. Diagrams stay smaller if walks take in the last ones first."""
+    ends = Counter(node for (_, x, _, y), _ in space.stated for node in (x, y))
+    return sorted(range(space.size), key=lambda node: -ends[node])
+
+
 def _statements(space: GraphSpace, known: Collection[int]) -> Iterator[int]:
     """Those that some choice of the open edges would break.
 
@@ -22,10 +29,11 @@ def _statements(space: GraphSpace, known: Collection[int]) -> Iterator[int]:
     """
     fullest = Adjacency.of(space.size, (edge for edge, literal in space.edges.items() if -literal not in known))
     barest = Adjacency.of(space.size, (edge for edge, literal in space.edges.items() if literal in known))
+    order = _nodes(space)[::-1]
     for graph in fullest, barest:
         for y, independent, lanes in space.lanes.broken(graph):
             for stated in space.lanes.stated(y, independent, lanes):
-                connected = space.connected(SeparationQuery(*stated[0]))
+                connected = space.connected(SeparationQuery(*stated[0]), order)
                 yield space.circuit.implies(_binds(space, stated), -connected if independent else connected)
 
 
@@ -47,5 +55,6 @@ def countable(space: GraphSpace) -> Countable | None:
     """None if the graphs must also have numbers, or fit weighted statements best."""
     if not space.recipe:
         return None
-    by_node = sorted(space.edges, key=lambda edge: sorted((edge.u, edge.v)))
+    place = {node: i for i, node in enumerate(_nodes(space))}
+    by_node = sorted(space.edges, key=lambda edge: sorted((place[edge.u], place[edge.v])))
     return Countable([space.edges[edge] for edge in by_node], (), partial(_formula, space))
