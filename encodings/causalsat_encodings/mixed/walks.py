@@ -1,4 +1,4 @@
-"""d-separation in a mixed graph whose edges are literals, as lemmas: one clause at a time, with no other variables.
+"""d-separation in a mixed graph whose edges are literals, as lemmas: one walk or cut at a time, or all walks at once.
 
 Two nodes are d-connected exactly when a walk joins them whose colliders are exactly the given nodes on it. That holds
 with cycles too. A walk's state is its node, and whether it arrived there by an arrowhead or by a tail. It starts as if
@@ -9,10 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from causalsat_encodings.boolean.bitsets import image, lowest, members
-from causalsat_encodings.boolean.circuit import Circuit
+from causalsat_encodings.boolean.circuit import TRUE, Circuit
 from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature, SeparationQuery, bidirected
 
 States = tuple[int, int]  # the nodes reached by an arrowhead, and by a tail
+Lane = tuple[int, int, int]  # a question without its y: the intervened nodes, x, and the given nodes
 Step = tuple[str, int]  # "->", "<-" or "<->", and the node that it leads to
 
 
@@ -92,8 +93,8 @@ class WalkLemmas:
         self._circuit, self._edges, self._everything = circuit, edges, (1 << size) - 1
         self.possible = Adjacency.of(size, edges)
 
-    def connected_by(self, question: SeparationQuery, steps: Sequence[Step]) -> int:
-        """The literal that all the edges of a walk are there. Raises ValueError unless it would connect x and y."""
+    def connecting(self, question: SeparationQuery, steps: Sequence[Step]) -> list[int]:
+        """The edges of a walk. Raises ValueError unless it would connect x and y."""
         node, states, edges = question.x, (0, 1 << question.x), []
         for arrow, after in steps:
             down, up = _exits(states, question.given, question.intervened)
@@ -104,13 +105,10 @@ class WalkLemmas:
             node, states = after, (0, 1 << after) if arrow == "<-" else (1 << after, 0)
         if node != question.y:
             raise ValueError("the walk ends elsewhere")
-        return self._circuit.all(edges)
+        return edges
 
-    def leaves(self, question: SeparationQuery, cut: States) -> int:
-        """The literal that some edge leads out of a cut.
-
-        Raises ValueError unless a walk from x to y has to take one.
-        """
+    def leaving(self, question: SeparationQuery, cut: States) -> list[int]:
+        """The edges that lead out of a cut. Raises ValueError unless a walk from x to y has to take one."""
         heads, tails = cut[0] & self._everything, cut[1] & self._everything
         if not tails >> question.x & 1 or (heads | tails) >> question.y & 1:
             raise ValueError("the cut does not part the two nodes")
@@ -121,7 +119,25 @@ class WalkLemmas:
         for u in members(up):
             crossing += [Feature(DIRECTED, v, u) for v in members(parents[u] & ~tails)]
             crossing += [bidirected(u, v) for v in members(spouses[u] & ahead)]
-        return self._circuit.any(map(edges.__getitem__, crossing))
+        return [edges[edge] for edge in crossing]
+
+    def closure(self, lane: Lane, supply: Iterator[int]) -> tuple[int, dict[int, int]]:
+        """All the walks from x at once: a literal that can always be made true, and an input for each node not given.
+
+        Where the literal holds, so do the inputs of the nodes that are d-connected to x. The others are free.
+        """
+        intervened, x, given = lane
+        circuit, edges, (children, parents, spouses) = self._circuit, self._edges, self.possible
+        exits = _exits(reached(self.possible, 1 << x, given, intervened), given, intervened)
+        down, up = ({v: next(supply) for v in members(nodes)} for nodes in exits)
+        by_head = {v: (up if given >> v & 1 else down).get(v, TRUE) for v in members(self._everything & ~intervened)}
+        by_tail = {v: up.get(v, down.get(v, TRUE)) for v in members(self._everything & ~given)}
+        steps = [(down[u], Feature(DIRECTED, u, v), by_head.get(v)) for u in down for v in members(children[u])]
+        steps += [(up[u], Feature(DIRECTED, v, u), by_tail.get(v)) for u in up for v in members(parents[u])]
+        steps += [(up[u], bidirected(u, v), by_head.get(v)) for u in up for v in members(spouses[u])]
+        clauses = [-circuit.all((left, edges[edge], -arrived)) for left, edge, arrived in steps if arrived]
+        clauses += [circuit.implies(up[v], down[v]) for v in up if v in down]
+        return circuit.all([by_tail[x], *clauses]), down
 
     def along(self, nodes: Sequence[int], start: int, end: int, avoided: int) -> int:
         """The literal that all the edges of a directed path are there.

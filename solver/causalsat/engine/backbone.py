@@ -1,14 +1,17 @@
 """The backbone: the facts that all models share."""
 
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from math import inf
 from typing import Literal
 
 from causalsat.engine.budget import UndecidedError
 from causalsat.engine.search import Search
-from causalsat_encodings.boolean.circuit import TRUE
+from causalsat_encodings.boolean.circuit import FALSE, TRUE
 
 Status = Literal["present", "absent", "open", "unknown"]
+EFFORT_PER_ROUND = 2_000_000
 
 
 def _lean_to[ModelType](search: Search[ModelType], literals: Iterable[int]) -> None:
@@ -37,29 +40,51 @@ def backbone[ModelType, Fact: Hashable](search: Search[ModelType], facts: Mappin
 class Goals[ModelType]:
     """The backbone one literal at a time, with examples: for spaces in which asking for less is much easier.
 
-    `examples` has a model for each goal that one meets, and None for each that none does.
+    `examples` has a model for each goal that one meets, and None for each that none does. The `watched` goals take
+    their examples from the models found for any others.
     """
 
-    def __init__(self, search: Search[ModelType]) -> None:
+    def __init__(self, search: Search[ModelType], watched: Iterable[int] = (), effort: float = inf) -> None:
         self.search = search
-        self.examples: dict[int, ModelType | None] = {}
+        self.examples: dict[int, ModelType | None] = {FALSE: None}
+        self._watched, self._effort = list(watched), effort
 
     def pursue(self, goals: Iterable[int]) -> None:
-        """Look for a model of each goal that has no example yet. One model may serve several goals."""
+        """Look for a model of each goal that has no example yet, while the effort lasts.
+
+        The effort is given out in rounds. A goal that takes a whole round goes last, and gets more the next time.
+        """
+        budget, pending = self.search.budget, deque(goal for goal in dict.fromkeys(goals) if goal not in self.examples)
+        self._watched = list(dict.fromkeys([*self._watched, *pending]))
+        delays: Counter[int] = Counter()
+        with budget.guard():
+            while pending and self._effort > 0:
+                first = pending[0]
+                with budget.effort(effort := min(EFFORT_PER_ROUND * 2 ** delays[first], self._effort)):
+                    while pending:
+                        if pending[0] not in self.examples:
+                            budget.report(f"{len(pending):,} questions to go")
+                            self._decide(pending[0])
+                        pending.popleft()
+                self._effort -= effort if pending else 0
+                if pending and pending[0] == first:
+                    delays[first] += 1
+                    pending.rotate(-1)
+
+    def _decide(self, goal: int) -> None:
         search, space = self.search, self.search.space
-        pending = [goal for goal in dict.fromkeys(goals) if goal not in self.examples]
-        with search.budget.guard():
-            while pending:
-                search.budget.report(f"{len(pending):,} questions to go")
-                goal = pending.pop(0)
-                with suppress(UndecidedError):
-                    if (assignment := search.find(goal)) is None:
-                        self.examples[goal] = None
-                        search.require(-goal)
-                        continue
-                    met = [goal, *(other for other in pending if space.meets(assignment, other))]
-                    self.examples |= dict.fromkeys(met, space.models_of(assignment).first)
-                    pending = [other for other in pending if other not in self.examples]
+        with suppress(UndecidedError):
+            if (assignment := search.find(goal)) is None:
+                self.rule_out(goal)
+                return
+            self._watched = [other for other in self._watched if other not in self.examples]
+            met = [goal, *(other for other in self._watched if space.meets(assignment, other))]
+            self.examples |= dict.fromkeys(met, space.models_of(assignment).first)
+
+    def rule_out(self, goal: int) -> None:
+        """Record that no model meets the goal."""
+        self.examples[goal] = None
+        self.search.require(-goal)
 
     def is_impossible(self, goal: int) -> bool:
         return goal in self.examples and self.examples[goal] is None

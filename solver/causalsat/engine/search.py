@@ -1,6 +1,8 @@
 """One model, and all models, of a search space."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from math import inf
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import UndecidedError
@@ -12,6 +14,17 @@ DOUBTS_PER_QUERY = 3
 EFFORT_PER_LEMMA = 2000
 
 
+class Guide:
+    """A heuristic that takes turns with the solver. What it guesses is tested like any candidate. This one is idle."""
+
+    def guesses(self, assumed: Sequence[int]) -> Iterator[list[int] | None]:
+        """For each turn of a query, inputs that may make a model, or None."""
+        return iter(())
+
+    def note(self, assignment: Assignment) -> None:
+        """Take note of a model."""
+
+
 class Search[ModelType]:
     """A solver loaded with a space's constraints, less those whose labels are `optional`."""
 
@@ -21,6 +34,8 @@ class Search[ModelType]:
         self.budget = space.budget
         self.lemmas: dict[Reason, None] = {}  # in the order of their use
         self.core: set[int] = set()
+        self.guide = Guide()
+        self.effort = inf  # for `find_in_time`, and so for each class that is listed
         self._sat = Sat(space.budget)
         self._clauses = Clauses(space.circuit)
         self._doubts: list[int] = []  # switches that pass over what could not be decided
@@ -52,9 +67,13 @@ class Search[ModelType]:
         """
         self._sat.add(self._clauses.defining(assumed))
         hinted, patience = None, len(self._doubts) + DOUBTS_PER_QUERY
+        guesses = self.guide.guesses(assumed)
         while (model := hinted or self._candidate(assumed)) is not None:
             if len(self._doubts) >= patience:
                 raise UndecidedError
+            if not hinted and (guess := next(guesses, None)):
+                model = self._sat.solve([*assumed, *self._doubts, *guess]) or model
+                self.prefer(guess)
             assignment, hinted, reasons = Assignment(self.circuit, model), None, []
             for reason in self.space.broken_lemmas(assignment):
                 if reason[0] != HINT:
@@ -64,9 +83,16 @@ class Search[ModelType]:
             if reasons:
                 self._learn(reasons)
             elif not hinted:
+                self.guide.note(assignment)
                 return assignment
         self.core = self._sat.core(assumed)
         return None
+
+    def find_in_time(self, *assumed: int) -> Assignment | None:
+        """As `find`, but it also raises UndecidedError if it needs more than `effort`."""
+        with self.budget.effort(self.effort) if self.effort < inf else nullcontext():
+            return self.find(*assumed)
+        raise UndecidedError
 
     def core_by_lemmas(self, assumed: Sequence[int]) -> set[int] | None:
         """The assumed literals that exclude every model by the lemmas learnt so far; None if those lemmas do not."""
@@ -92,7 +118,7 @@ class Search[ModelType]:
     def assignments(self, *assumed: int) -> Iterator[tuple[Assignment, ModelClass[ModelType]]]:
         """An assignment for each class of models, with that class. Other queries still see the classes listed."""
         unlisted = self.circuit.input()
-        while (assignment := self.find(unlisted, *assumed)) is not None:
+        while (assignment := self.find_in_time(unlisted, *assumed)) is not None:
             found = self.space.models_of(assignment)
             listed = self.space.stands_for(found.first)
             confirm(assignment[listed], "a model is not what the solver found")

@@ -55,7 +55,7 @@ class Consequences:
     """
 
     def __init__(self, evidence: Experiments, sources: Sequence[Source], tick: Tick) -> None:
-        self.evidence, self.sources, self._tick = evidence, sources, tick
+        self.evidence, self.sources, self.tick = evidence, sources, tick
         self.nodes = range(len(evidence.variables))
         self.keys: list[Source | Demand] = []
         self.nearly: list[tuple[Source, Polynomial, Rounded]] = []
@@ -148,7 +148,20 @@ class Consequences:
 
         Like every system here, it raises ContradictionError instead if it has no solution.
         """
-        return self._closed(System(self._tick).adding(self._equations), [], [])
+        return self._closed(System(self.tick).adding(self._equations), [], [])
+
+    def misfits(self, graph: Adjacency) -> Iterator[int]:
+        """For each directed edge that the evidence alone says the graph has or lacks wrongly, the causes of that."""
+        for edge, is_zero, causes in self._fixed_coefficients():
+            if graph.has(edge) == is_zero:
+                yield causes | self.cause(Demand(edge, not is_zero))
+
+    @memoized
+    def _fixed_coefficients(self) -> list[tuple[Feature, bool, int]]:
+        edges = (edge for edge in possible_edges(len(self.nodes)) if edge.type == DIRECTED)
+        values = ((edge, *self.root().reduced(self.unknowns.value(edge))) for edge in edges)
+        fixed = ((edge, not value, causes) for edge, value, causes in values if not value.unknowns)
+        return [fact for fact in fixed if not self.rests_on_a_rounded_variance(fact[2])]
 
     @memoized
     def within(self, graph: Adjacency, around: Adjacency | None) -> System:
@@ -251,7 +264,7 @@ class Enclosures(Consequences):
     def within(self, graph: Adjacency, around: Adjacency | None) -> System:
         """The system for models within the graph. The zeros come first, since intervals widen with each elimination."""
         absent = [edge for edge in possible_edges(len(self.nodes)) if not graph.has(edge) and self.has_unknown(edge)]
-        system = IntervalSystem(self._tick).adding(self._zeros(edge for edge in absent if edge.type == DIRECTED))
+        system = IntervalSystem(self.tick).adding(self._zeros(edge for edge in absent if edge.type == DIRECTED))
         system = system.adding(self._unreached(graph)).adding(self._equations)
         system = system.adding(self._uncorrelated(graph, system))
         return system.adding(self._zeros(edge for edge in absent if edge.type == CONFOUNDED))

@@ -18,6 +18,7 @@ from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
 from causalsat.linear.model import LinearModel, as_linear
 from causalsat.mixed.evidence import Experiments, Said, StatedPremise, Statement
+from causalsat.mixed.guessing import Guesser
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.space import GraphSpace
 from causalsat_encodings.mixed.graphs import CONFOUNDED, TOTAL, Feature
@@ -27,8 +28,10 @@ if TYPE_CHECKING:
     from causalsat.linear.numeric import NumericSpace
 
 FEW_STATEMENTS = 100
+FEW_VARIABLES = 6
 EFFORT = 300_000_000
-UNDECIDED = "some equations were too hard to decide; a longer --timeout gives z3 more time"
+SETTLING_EFFORT = 100_000_000
+UNDECIDED = "some questions were too hard to decide; --timeout allows more effort"
 
 
 @dataclass(frozen=True)
@@ -77,32 +80,54 @@ class Why(Reportable):
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
 
-class Inquiry:
-    """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra."""
+def _goals_in(search: Search[MixedGraph], features: Iterable[Feature], effort: float) -> Goals[MixedGraph]:
+    """A search that is ready to settle these features. A local search takes turns with it where that pays."""
+    space = cast("GraphSpace", search.space)
+    if space.size > FEW_VARIABLES and not space.evidence.is_soft and all(len(known) == 1 for known in space.targets):
+        search.guide = Guesser(space)
+    search.effort = effort
+    return Goals(search, _goals(space, features), effort)
 
-    def __init__(self, graphs: Search[MixedGraph], features: Sequence[Feature], *, numeric: bool) -> None:
+
+def _goals(space: GraphSpace, features: Iterable[Feature]) -> list[int]:
+    """The goals of having each feature, and then of lacking each. An effect is most plainly lacked with its path."""
+    edges = [feature for feature in features if feature.u != feature.v]
+    having, lacking = ([space.goal(feature, present) for feature in edges] for present in (True, False))
+    return [*having, *(space.path_goal(feature, False) for feature in edges if feature.type == TOTAL), *lacking]
+
+
+class Inquiry:
+    """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra.
+
+    Without a time limit, each of the two gets the `effort` for a first model, and as much for all that it settles.
+    """
+
+    def __init__(
+        self, graphs: Search[MixedGraph], features: Sequence[Feature], *, numeric: bool, effort: float = SETTLING_EFFORT
+    ) -> None:
         assert isinstance(graphs.space, GraphSpace)
         self.graphs = self.space = graphs.space
         self.evidence, self.budget = evidence, budget = self.graphs.evidence, graphs.budget
-        self.goals = Goals(graphs)
+        self._effort = effort = inf if budget.timeout else effort
+        self.goals = _goals_in(graphs, () if numeric else features, effort)
         self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
         self._bounds: dict[Feature, Bounds] = {}
         self.consistent: bool | None = None
-        self.absent: list[Feature] = []  # the edges that graphs alone ruled out, before any algebra
-        if numeric and graphs.find() is not None:
+        with suppress(UndecidedError):
+            self.consistent = graphs.find_in_time() is not None
+        if numeric and self.consistent:
             from causalsat.linear.numeric import NumericSpace
 
             self.goals.pursue(self.graphs.edges.values())
-            self.absent = [edge for edge, literal in self.graphs.edges.items() if self.goals.is_impossible(literal)]
-            self.space = space = NumericSpace(evidence, budget, absent=self.absent)
+            absent = [edge for edge, literal in self.graphs.edges.items() if self.goals.is_impossible(literal)]
+            self.space = space = NumericSpace(evidence, budget, absent=absent)
             space.seeds = list(self._faithful_models())
-            for feature in features:
-                space.goal(feature, True), space.goal(feature, False)
-            self.goals = Goals(Search(space))
-            for edge in self.absent:
-                self.search.require(-space.edge(edge))
-        with suppress(UndecidedError):
-            self.consistent = self.search.find() is not None
+            self.goals = _goals_in(Search(space), features, effort)
+            for edge in absent:
+                self.goals.rule_out(space.edge(edge))
+            self.consistent = None
+            with suppress(UndecidedError):
+                self.consistent = self.search.find_in_time() is not None
 
     @property
     def search(self) -> Search[MixedGraph]:
@@ -122,16 +147,13 @@ class Inquiry:
 
             faithful = replace(evidence, assumptions=replace(evidence.assumptions, faithfulness="full"))
             with suppress(UndecidedError):
-                if found := next(Search(NumericSpace(faithful, self.budget)).classes(), None):
+                search = _goals_in(Search(NumericSpace(faithful, self.budget)), (), self._effort / 4).search
+                if found := next(search.classes(), None):
                     yield as_linear(found.first)
 
     def settle(self, features: Iterable[Feature]) -> None:
         features = list(features)
-        edges = [feature for feature in features if feature.u != feature.v]
-        # The plainest model without a total effect has no path for it.
-        pathless = (self.space.path_goal(feature, False) for feature in edges if feature.type == TOTAL)
-        having, lacking = ([self.space.goal(feature, present) for feature in edges] for present in (True, False))
-        self.goals.pursue([*having, *pathless, *lacking])
+        self.goals.pursue(_goals(self.space, features))
         known = next(filter(None, self.goals.examples.values()), None)
         if self.space is not self.graphs and known:
             from causalsat.linear.consequences import Demand

@@ -1,13 +1,16 @@
 """What a linear model predicts, computed directly in exact arithmetic."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations_with_replacement
+from math import lcm
 
 from sympy import QQ, sympify
 from sympy.polys.constructor import construct_domain
 from sympy.polys.matrices import DomainMatrix
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from causalsat.core.intervals import Interval
 from causalsat.core.numbers import Number, from_sympy
@@ -20,6 +23,8 @@ from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Fe
 
 Rows = Sequence[Sequence[Scalar]]
 MAX_LOOP = 22
+SMALL_LOOP = 6
+PRIME = 2**31 - 1
 
 
 def in_one_field(numbers: Iterable[Number]) -> tuple[Domain, list[Scalar]]:
@@ -69,6 +74,28 @@ def zero_minor(rows: Rows, nodes: Sequence[int], tick: Tick) -> int:
     return 0
 
 
+def _has_no_zero_minor(rows: Rows) -> bool:
+    """A quick proof that no principal minor of a rational matrix is zero, if there is one.
+
+    None is zero modulo a prime. Or, if there are too many for that, the variables can be scaled so that the diagonal
+    outweighs the rest of each row (Ostrowski, 1937).
+    """
+    if len(rows) > MAX_LOOP:
+        comparison = [[abs(x) if i == j else -abs(x) for j, x in enumerate(row)] for i, row in enumerate(rows)]
+        return positive_order(comparison) == len(rows)
+    import numpy as np
+
+    whole = ((row, lcm(*(int(x.denominator) for x in row))) for row in rows)
+    # A multiple of the Schur complement for each subset of the variables so far.
+    rests = np.array([[[int(x * scale) % PRIME for x in row] for row, scale in whole]], dtype=np.int64)
+    for _ in rows:
+        pivots, others = rests[:, :1, :1], rests[:, 1:, 1:]
+        if not pivots.all():
+            return False
+        rests = np.concatenate([others, (others * pivots - rests[:, 1:, :1] * rests[:, :1, 1:]) % PRIME])
+    return True
+
+
 class Matrices:
     """A linear model as matrices over a `field`: `system` is I - B, and `errors` is the error covariance."""
 
@@ -100,6 +127,8 @@ class Matrices:
             nodes = list(members(loop))
             rows = [[self.system[v][u] for u in nodes] for v in nodes]
             if all(sum(abs(as_number(self.field, entry)) for entry in row) < 2 for row in rows):
+                continue
+            if self.field is QQ and len(nodes) > SMALL_LOOP and _has_no_zero_minor(rows):
                 continue
             if len(nodes) > MAX_LOOP:
                 raise TooLargeError(f"weak stability cannot be checked in a strong loop of over {MAX_LOOP} variables")
@@ -146,4 +175,7 @@ class Matrices:
         kind, u, v = feature
         if kind in (DIRECTED, CONFOUNDED):
             return as_number(self.field, -self.system[v][u] if kind == DIRECTED else self.errors[u][v])
+        with suppress(DMNonInvertibleMatrixError):
+            if (passive := self.responses(0))[u][u]:  # one inverse then serves for all total effects
+                return as_number(self.field, passive[v][u] / passive[u][u])
         return self.effect(1 << u, u, v)

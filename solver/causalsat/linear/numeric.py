@@ -1,9 +1,7 @@
 """The linear models that reproduce effects and covariances, as a search space: graphs that can be given numbers."""
 
 from collections.abc import Collection, Iterable, Iterator
-from fractions import Fraction
 from itertools import chain
-from random import Random
 from time import monotonic
 
 from causalsat.core.errors import confirm
@@ -11,6 +9,7 @@ from causalsat.core.intervals import Bounds, Interval, least_size
 from causalsat.engine.budget import Budget
 from causalsat.engine.space import DOUBT, HINT, ModelClass, Reason
 from causalsat.linear.consequences import Consequences, Demand, Source
+from causalsat.linear.fitting import with_random_numbers as with_random_numbers
 from causalsat.linear.matrices import Matrices
 from causalsat.linear.model import LinearModel
 from causalsat.linear.parameters import Clash, Realiser, meets
@@ -22,6 +21,7 @@ from causalsat_encodings.mixed.graphs import TOTAL, Adjacency, Feature
 
 Z3_SECONDS = 2.0
 PATIENCE = 20.0
+EFFORT_PER_STEP = 10  # for each pair of variables
 
 
 class NumericSpace(GraphSpace):
@@ -66,10 +66,15 @@ class NumericSpace(GraphSpace):
     def goal(self, feature: Feature, present: bool) -> int:
         return self.demand(Demand(feature, not present)) if feature.type == TOTAL else super().goal(feature, present)
 
+    def _tick(self) -> None:
+        """Count a step of algebra as effort."""
+        self.budget.check()
+        self.budget.spend(EFFORT_PER_STEP * self.size**2)
+
     @memoized
     def _realiser_of(self, guards: tuple[int, ...]) -> Realiser:
         sources = [source for guard in guards for source in self._sources[guard]]
-        realiser = Realiser(Consequences(self.evidence, sources, self.budget.check), self._around, self.budget)
+        realiser = Realiser(Consequences(self.evidence, sources, self._tick), self._around, self.budget)
         for seed in self.seeds:
             realiser.keep(Matrices(seed, self.budget.check))
         return realiser
@@ -173,17 +178,3 @@ class NumericSpace(GraphSpace):
     def models_of(self, assignment: Assignment) -> ModelClass[MixedGraph]:
         super().models_of(assignment)
         return ModelClass(self._accepted(assignment).model)
-
-
-def with_random_numbers(model: MixedGraph, rng: Random) -> LinearModel:
-    """A linear model with this graph and random numbers.
-
-    Each row of B and of the error covariance is outweighed by its diagonal, so the model is stable.
-    """
-    graph = model.graph
-
-    def number(edge: Feature) -> Fraction:
-        rivals = [graph.parents[edge.v]] if edge.type == "directed" else [graph.spouses[edge.u], graph.spouses[edge.v]]
-        return Fraction(rng.choice((-1, 1)) * rng.randrange(30, 98), 100 * max(map(int.bit_count, rivals)))
-
-    return LinearModel.of(model.variables, {edge: number(edge) for edge in model.features})

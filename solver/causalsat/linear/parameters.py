@@ -5,6 +5,7 @@ definiteness and the other inequalities one at a time, as its solutions break th
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import combinations_with_replacement
@@ -23,10 +24,12 @@ from causalsat.engine.elimination import ContradictionError, Equation, System
 from causalsat.engine.rational_solutions import Floats, rational_solution, real_solution
 from causalsat.engine.smt import Condition, solution
 from causalsat.linear.consequences import Consequences, Demand, Enclosures, Source
+from causalsat.linear.fitting import fitted, with_random_numbers
 from causalsat.linear.matrices import Matrices, as_number, in_one_field
 from causalsat.linear.model import LinearModel
 from causalsat.mixed.evidence import ExperimentalEffect, Statement
 from causalsat.mixed.gaussian import Gaussian, rational
+from causalsat.mixed.model import MixedGraph
 from causalsat_encodings.algebra.polynomials import Domain, Polynomial, Scalar, determinant, dot, number
 from causalsat_encodings.boolean.bitsets import first, members, union
 from causalsat_encodings.boolean.circuit import TooLargeError
@@ -34,6 +37,8 @@ from causalsat_encodings.linear.equations import UnknownBlock
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Feature, possible_edges
 
 ATTEMPTS = 8
+FEW_VARIABLES = 6
+EFFORT_PER_NEWTON_STEP = 2  # for each pair of pairs of variables
 MARGINS = (0.05, 0.05, 0.01, 0.01, 1e-3, 1e-3, 1e-5, 1e-5)
 SHARES = (0.5, 0.7, 0.9, 0.99, 0.3, 0.8, 0.95, 0.999)  # of its margin, by which a guess may miss a rounded number
 
@@ -89,12 +94,13 @@ class Realiser:
 
     def __init__(self, known: Consequences, around: Adjacency, budget: Budget) -> None:
         self.known, self.around, self.budget = known, around, budget
+        self.tick = known.tick
         self.models: list[Matrices] = []
         self._rng = Random(0)
-        self.enclosures = Enclosures(known.evidence, known.sources, budget.check) if known.nearly else None
+        self.enclosures = Enclosures(known.evidence, known.sources, self.tick) if known.nearly else None
 
     def examine(self, graph: Adjacency, demands: Collection[Demand], seconds: float) -> Iterator[Matrices | Clash]:
-        """Models that meet the demands, until one has just this graph; or else, at last, a clash."""
+        """Models that meet the demands, until one has just this graph; or else, at last, clashes."""
         wanted = [*demands, *(Demand(edge, False) for edge in graph.edges())]
         absent = [Demand(edge, True) for edge in possible_edges(len(graph.parents)) if not graph.has(edge)]
         suspects: list[Demand] = []
@@ -105,6 +111,10 @@ class Realiser:
                 yield Clash(tuple(enclosures.keys[i] for i in members(error.causes)), "algebra")
                 return
         try:
+            if clashes := [self._clash(causes, "algebra") for causes in self.known.misfits(graph)]:
+                yield from clashes
+                return
+            yield from self._fitted(graph)
             nested = all(map(self.around.has, graph.edges()))
             system = self.known.meeting(self.known.within(graph, self.around if nested else None), wanted)
             for model in self._guesses(system, graph, ATTEMPTS if seconds else 2):
@@ -115,11 +125,23 @@ class Realiser:
             yield self._by_z3(system, graph, wanted, suspects[:1], seconds)
             confirm(False, "a model with the graph that was asked for was passed over")
         except ContradictionError as error:
-            by = "z3" if isinstance(error, _RefutedError) else "algebra"
-            keys = tuple(self.known.keys[i] for i in members(error.causes))
-            yield Clash(keys, None if self.known.rests_on_a_rounded_variance(error.causes) else by)
+            yield self._clash(error.causes, "z3" if isinstance(error, _RefutedError) else "algebra")
         except UndecidedError, TooLargeError:
             yield Clash((*absent, *(suspects[:1] or demands)), None)
+
+    def _clash(self, causes: int, by: str) -> Clash:
+        keys = tuple(self.known.keys[i] for i in members(causes))
+        return Clash(keys, None if self.known.rests_on_a_rounded_variance(causes) else by)
+
+    def _fitted(self, graph: Adjacency) -> Iterator[Matrices]:
+        """A model for effects that leave nonlinear equations. On few variables, Newton gives rounder numbers."""
+        known = self.known
+        if not known.has_errors and len(known.nodes) > FEW_VARIABLES and known.root().remaining:
+            start = with_random_numbers(MixedGraph.named(known.evidence.variables, graph), self._rng)
+            coefficients = fitted(Matrices(start, self.tick), known.sources)
+            with suppress(TooLargeError):
+                if coefficients is not None and self.keep(model := self.dressed(coefficients, graph)):
+                    yield model
 
     def keep(self, model: Matrices) -> bool:
         valid = model.positive_order == len(model.nodes) and not model.unstable_set
@@ -145,8 +167,12 @@ class Realiser:
             return None
         return Matrices(LinearModel.of(self.known.evidence.variables, numbers), self.budget.check)
 
+    def _newton_step(self) -> None:
+        self.budget.check()
+        self.budget.spend(EFFORT_PER_NEWTON_STEP * len(self.known.nodes) ** 4)
+
     def _guesses(self, system: System, graph: Adjacency, attempts: int) -> Iterator[Matrices]:
-        known, tick = self.known, self.budget.check
+        known, tick = self.known, self.tick
         alike = [model for model in self.models if model.model.graph.parents == graph.parents]
         if alike and not known.has_errors:
             yield self.dressed({e: value for e, value in alike[-1].model.numbers.items() if e.type == DIRECTED}, graph)
@@ -162,7 +188,7 @@ class Realiser:
             equations = [p for p, _ in narrowed.remaining] + self._positive_definite(narrowed, MARGINS[attempt])
             misses = ((narrowed.reduced(p - number(rational(x)))[0], x.margin) for _, p, x in known.nearly)
             nearly = [(miss, SHARES[attempt] * float(margin)) for miss, margin in misses if miss.unknowns]
-            if not (real := real_solution(equations, start, tick, nearly)):
+            if not (real := real_solution(equations, start, self._newton_step, nearly)):
                 if (failures := failures + 1) == ATTEMPTS // 2 > attempt - 1:
                     return
             elif (

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import batched
-from math import inf
-from time import process_time
 from typing import NamedTuple
 
 from causalsat.core.errors import confirm
@@ -22,8 +19,6 @@ from causalsat.mixed.rivals import RivalSpace
 from causalsat.mixed.space import GraphSpace, obeys
 from causalsat_encodings.mixed.graphs import TOTAL, Adjacency, Feature, possible_edges
 
-ALGEBRA_SECONDS = 15.0
-BATCH = 4  # edges between two looks at the clock
 TOO_LARGE = "there are too many variables to compare all plans"
 
 
@@ -100,38 +95,20 @@ class SettlingPlan(Plan):
         return "implied" if self.implied else "settled"
 
 
-def _settle_edges(inquiry: Inquiry) -> bool:
-    """Settle the edges, and say whether all had their turn.
-
-    Algebra counts no effort, so without a time limit it gets `ALGEBRA_SECONDS`. What needs none comes first.
-    """
-    edges = possible_edges(inquiry.graphs.size)
-    end = inf if inquiry.budget.timeout else process_time() + ALGEBRA_SECONDS
-    if inquiry.space is inquiry.graphs:
-        inquiry.settle(edges)
-        return True
-    inquiry.settle([*inquiry.absent, *(edge for edge in edges if edge not in inquiry.graphs.edges)])
-    for batch in batched(edges, BATCH, strict=False):
-        if process_time() > end:
-            return False
-        inquiry.settle(batch)
-    return True
-
-
 def standing_of(evidence: Experiments, goal: Goal, budget: Budget) -> Standing:
     """The standing of exact evidence. A target that is settled ends the inquiry."""
-    targets, inquiry, is_whole = [goal.target] if goal.target else [], None, False
+    targets, inquiry = [goal.target] if goal.target else [], None
     asked = list(dict.fromkeys(targets + possible_edges(len(evidence.variables))))
     may_cancel = evidence.assumptions.faithfulness == "none" and any(feature.type == TOTAL for feature in targets)
     with budget.guard():
-        inquiry = Inquiry(Search(GraphSpace(evidence, budget)), asked, numeric=evidence.is_algebraic or may_cancel)
-        with budget.effort(inf if budget.timeout else EFFORT):
-            if inquiry.consistent:
-                inquiry.settle(targets)
+        graphs = Search(GraphSpace(evidence, budget))
+        inquiry = Inquiry(graphs, asked, numeric=evidence.is_algebraic or may_cancel, effort=EFFORT)
+        if inquiry.consistent:
+            inquiry.settle(targets)
             if goal.target and goal.is_met_by(inquiry.finding(goal.target)):
-                asked, is_whole = targets, True
+                asked = targets
             else:
-                is_whole = not inquiry.consistent or _settle_edges(inquiry)
+                inquiry.settle(asked)
     findings = {f: inquiry.finding(f) if inquiry else unknown_finding(evidence, f) for f in asked}
     if inquiry and inquiry.consistent is False:
         return Standing(findings, is_inconsistent=True, conflict=inquiry.reasons(), rests_on_z3=inquiry.rests_on_z3)
@@ -142,7 +119,7 @@ def standing_of(evidence: Experiments, goal: Goal, budget: Budget) -> Standing:
         tuple(design for effects, _ in shown for design in effects),
         tuple(design for _, covariances in shown for design in covariances),
         rests_on_z3=bool(inquiry and inquiry.rests_on_z3),
-        stopped=budget.stopped or (doubt if is_whole else OUT_OF_EFFORT),
+        stopped=budget.stopped or doubt,
     )
 
 

@@ -213,7 +213,7 @@ class Experiments(Document):
         return any(
             experiment.covariance.samples
             or any(e.error for e in experiment.effects)
-            or any(s.weight is not HARD for s in experiment.statements)
+            or any(s.weight != HARD for s in experiment.statements)
             for experiment in self.experiments
         )
 

@@ -61,6 +61,8 @@ class MixedGraph(Projectable):
         pairs: dict[str, list[Edge]] = {DIRECTED: [], CONFOUNDED: []}
         for kind, u, v in graph.edges():
             pairs[kind].append((nodes[u], nodes[v]))
+        if nodes == in_natural_order(nodes):
+            return MixedGraph.in_order(nodes, tuple(pairs[DIRECTED]), tuple(pairs[CONFOUNDED]))
         return MixedGraph(nodes, pairs[DIRECTED], pairs[CONFOUNDED])
 
     def _parameters(self) -> tuple[object, ...]:

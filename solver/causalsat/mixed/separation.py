@@ -10,8 +10,9 @@ from math import comb
 
 from causalsat_encodings.boolean.bitsets import members, subsets, wide_bitset
 from causalsat_encodings.boolean.circuit import TooLargeError
-from causalsat_encodings.mixed.graphs import Adjacency, SeparationQuery
+from causalsat_encodings.mixed.graphs import DIRECTED, Adjacency, Feature, SeparationQuery
 from causalsat_encodings.mixed.rules import Stated
+from causalsat_encodings.mixed.walks import Step
 
 MAX_QUESTIONS = 1_000_000
 
@@ -44,20 +45,20 @@ class Lanes:
         intervened, starts, given = map(lanes_by, range(3))
         every = (1 << len(position)) - 1
         self.under = {key: wide_bitset(places, len(position)) for key, places in intervened.items()}
-        self._starts = [wide_bitset(starts.get(v, ()), len(position)) for v in nodes]
-        self._free = [every ^ holding(intervened, v) for v in nodes]
-        self._open = [every ^ holding(given, v) for v in nodes]
-        self._given = [every ^ lanes for lanes in self._open]
+        self.starts = [wide_bitset(starts.get(v, ()), len(position)) for v in nodes]
+        self.free = [every ^ holding(intervened, v) for v in nodes]
+        self.open = [every ^ holding(given, v) for v in nodes]
+        self.given = [every ^ lanes for lanes in self.open]
 
     def connected(self, graph: Adjacency) -> list[int]:
         """For each y, the lanes in which it is d-connected to x."""
-        heads, tails, free = [0] * len(self._starts), list(self._starts), self._free
+        heads, tails, free = [0] * len(self.starts), list(self.starts), self.free
         children, parents, spouses = ([list(members(row)) for row in relation] for relation in graph)
         pending = dict.fromkeys(range(len(heads)))
         while pending:
             del pending[v := next(iter(pending))]
-            down = (heads[v] | tails[v]) & self._open[v]
-            up = (tails[v] & self._open[v] | heads[v] & self._given[v]) & free[v]
+            down = (heads[v] | tails[v]) & self.open[v]
+            up = (tails[v] & self.open[v] | heads[v] & self.given[v]) & free[v]
             for lanes, others in (down, children[v]), (up, spouses[v]):
                 for w in others:
                     if (more := heads[w] | lanes & free[w]) != heads[w]:
@@ -77,6 +78,51 @@ class Lanes:
 
     def stated(self, y: int, independent: bool, lanes: int) -> Iterator[Stated]:
         return ((SeparationQuery(*self.lanes[lane], y), independent) for lane in members(lanes))
+
+
+class GrowingWalks:
+    """The walks of all lanes in a graph that gains one edge at a time, and keeps every independence."""
+
+    def __init__(self, lanes: Lanes) -> None:
+        self._lanes = lanes
+        # For each node, the lanes in which a walk may leave it by a tail, and by an arrowhead.
+        self._down = [start & unblocked for start, unblocked in zip(lanes.starts, lanes.open)]
+        self._up = [down & free for down, free in zip(self._down, lanes.free)]
+        self._passes = [free & unblocked for free, unblocked in zip(lanes.free, lanes.open)]
+        self._collides = [free & given for free, given in zip(lanes.free, lanes.given)]
+        self._steps: list[list[Step]] = [[] for _ in lanes.starts]
+
+    def add(self, edge: Feature) -> bool:
+        """Add an edge unless it breaks an independence, and say whether it was added."""
+        kind, u, v = edge
+        forth, back = (("->", v), ("<-", u)) if kind == DIRECTED else (("<->", v), ("<->", u))
+        steps, down, up = self._steps, self._down.copy(), self._up.copy()
+        passes, collides, unblocked, independent = (
+            self._passes,
+            self._collides,
+            self._lanes.open,
+            self._lanes.independent,
+        )
+        steps[u].append(forth)
+        steps[v].append(back)
+        pending = [(u, [forth]), (v, [back])]
+        for node, exits in pending:
+            for arrow, w in exits:
+                lanes = down[node] if arrow == "->" else up[node]
+                more_down = down[w] | lanes & (unblocked if arrow == "<-" else passes)[w]
+                more_up = up[w] | lanes & (passes if arrow == "<-" else collides)[w]
+                if more_down != down[w] or more_up != up[w]:
+                    if more_down & independent[w]:
+                        del steps[u][-1], steps[v][-1]
+                        return False
+                    down[w], up[w] = more_down, more_up
+                    pending.append((w, steps[w]))
+        self._down, self._up = down, up
+        return True
+
+    def unexplained(self) -> list[int]:
+        """For each y, the lanes in which it is stated to be dependent and no walk reaches it."""
+        return [stated ^ stated & down for stated, down in zip(self._lanes.dependent, self._down)]
 
 
 def questions(measured: int, most: int | None = None) -> Iterator[tuple[int, int, int]]:

@@ -1,13 +1,15 @@
 """The mixed graphs that fit some experiments, as a search space.
 
-Only the edges are variables. Each candidate graph is tested directly, and a statement that it breaks becomes a lemma.
+Each candidate graph is tested directly, and a statement that it breaks becomes a lemma on one walk or one cut. There
+are exponentially many of those, so a lane that is often broken gets its closure: a lemma on all its walks at once.
 A dependence needs a d-connection in any case. An independence needs a d-separation under full faithfulness, and
 otherwise at most what the rules conclude from it.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
-from itertools import chain, islice, permutations
+from functools import cached_property, lru_cache
+from itertools import chain, islice, permutations, product
 
 from causalsat.core.errors import confirm
 from causalsat.core.intervals import margin_of
@@ -25,7 +27,7 @@ from causalsat.mixed.evidence import (
 )
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.separation import Lanes, questions
-from causalsat_encodings.boolean.bitsets import bitset_of, members, union
+from causalsat_encodings.boolean.bitsets import bitset_of, first, members, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, memoized
 from causalsat_encodings.boolean.relations import acyclic, at_most, certain
 from causalsat_encodings.graphs.connections import OpenWalks
@@ -41,9 +43,12 @@ from causalsat_encodings.mixed.graphs import (
     possible_totals,
 )
 from causalsat_encodings.mixed.rules import Inference, Stated, inferences
-from causalsat_encodings.mixed.walks import WalkLemmas, shortest_walk, tight_cut
+from causalsat_encodings.mixed.walks import Lane, WalkLemmas, shortest_walk, tight_cut
 
 LEMMAS_PER_NODE = 2
+TROUBLES_BEFORE_CLOSURE = 5
+MAX_CLOSURES = 300
+EDGES_IN_CLOSURES = 100_000
 
 
 def _statements(experiment: Experiment, faithful: bool) -> Iterator[tuple[Said, int, int, int, bool]]:
@@ -65,12 +70,14 @@ def _statements(experiment: Experiment, faithful: bool) -> Iterator[tuple[Said, 
                 yield COVARIANCE, x, y, given, independent
 
 
-def _path_question(total: Feature) -> SeparationQuery:
-    """The question whose answer is no exactly if a total effect has a directed path.
+def _descendants(u: int) -> Lane:
+    """The lane whose walks lead to the descendants of u: once intervened on, it is d-connected to no others."""
+    return 1 << u, u, 0
 
-    An intervened variable is d-connected to exactly those that a directed path leads to.
-    """
-    return SeparationQuery(1 << total.u, total.u, 0, total.v)
+
+def _path_question(total: Feature) -> SeparationQuery:
+    """The question whose answer is no exactly if a total effect has a directed path."""
+    return SeparationQuery(*_descendants(total.u), total.v)
 
 
 def obeys(graph: Adjacency, evidence: Experiments) -> bool:
@@ -111,6 +118,11 @@ class GraphSpace(Space[MixedGraph]):
         self._path_goals = {demand: literal for literal, demand in self.paths.items()}
         self.preferred += [*self.edges.values(), *(-literal for literal in self.paths)]
         self._assume()
+        # Inputs for closures. Made later, they would bring the solver a variable for each lemma before them.
+        self._room = min(len(self.lanes.lanes) + self.size, EDGES_IN_CLOSURES // (len(self.edges) + 1), MAX_CLOSURES)
+        spare = [self.circuit.input() for _ in range(2 * self.size * self._room)]
+        self._supply = chain(spare, iter(self.circuit.input, None))
+        self._troubles: Counter[Lane] = Counter()
         self.identity = list(self.edges.values())
         self.recipe = (GraphSpace, (evidence,)) if type(self) is GraphSpace and not evidence.is_soft else None
 
@@ -236,18 +248,59 @@ class GraphSpace(Space[MixedGraph]):
             self._last = assignment, Adjacency.of(self.size, edges)
         return self._last[1]
 
+    @staticmethod
+    @lru_cache(maxsize=1024)
+    def _below(graph: Adjacency, u: int) -> int:
+        return graph.below(u, 0)
+
     def meets(self, assignment: Assignment, goal: int) -> bool:
         if goal in self.paths:
-            return self.graph(assignment).has(self.paths[goal][0]) == self.paths[goal][1]
+            total, there = self.paths[goal]
+            return self._below(self.graph(assignment), total.u) >> total.v & 1 == there
         return assignment[goal]
 
     def _argument(self, graph: Adjacency, question: SeparationQuery, independent: bool) -> Reason:
         return shortest_walk(graph, question) if independent else tight_cut(graph, self.walks.possible, question)
 
-    def _is_wrong(self, question: SeparationQuery, independent: bool, argument: Reason) -> int:
+    def _refutes(self, question: SeparationQuery, independent: bool, argument: Reason) -> list[int]:
+        """The literals that all hold where a walk connects two independent variables, or a cut parts dependent ones."""
         if independent:
-            return self.walks.connected_by(question, argument)
-        return -self.walks.leaves(question, (argument[0], argument[1]))
+            return self.walks.connecting(question, argument)
+        return [-edge for edge in self.walks.leaving(question, (argument[0], argument[1]))]
+
+    def _closure(self, lane: Lane) -> int:
+        """The lemma on all the walks of a lane, with everything that is stated or demanded of where they lead."""
+        (intervened, x, given), circuit = lane, self.circuit
+        closed, connected = self.walks.closure(lane, self._supply)
+        leads_to = [connected.get(y, FALSE) for y in range(self.size)]
+        parts = [closed]
+        for y in members(first(self.size) & ~given & ~(1 << x)):
+            for ends, independent in product(((x, y), (y, x)), (False, True)):
+                stated = SeparationQuery(intervened, ends[0], given, ends[1]), independent
+                if stated in self.stated and (not independent or self.evidence.assumptions.faithfulness == "full"):
+                    parts.append(circuit.implies(self._rely_on(stated), -leads_to[y] if independent else leads_to[y]))
+        if lane == _descendants(x):
+            for y in members(first(self.size) & ~(1 << x)):
+                parts.append(circuit.implies(self.path_goal(Feature(TOTAL, x, y), False), -leads_to[y]))
+                parts.append(circuit.implies(self.path_goal(Feature(TOTAL, x, y), True), leads_to[y]))
+            parts += [-circuit.all((self._rely_on(s), leads_to[u], -leads_to[v])) for u, v, s in self._stated_paths]
+        return circuit.all(parts)
+
+    @cached_property
+    def _stated_paths(self) -> list[tuple[int, int, Stated]]:
+        """The ends of the directed paths that dependences show, with nothing given, from an intervened variable."""
+        marginal = (stated for stated in self.stated if not stated[1] and not stated[0][2])
+        return [
+            (u, v, stated) for stated in marginal for u, v in permutations(stated[0][1::2]) if stated[0][0] >> u & 1
+        ]
+
+    def _closures(self, troubled: Iterable[Lane]) -> Iterator[Reason]:
+        """The closures of those lanes that have often been in trouble, while there is room for them."""
+        for lane in dict.fromkeys(troubled):
+            self._troubles[lane] += 1
+            if self._troubles[lane] == TROUBLES_BEFORE_CLOSURE and (self._room > 0 or lane == _descendants(lane[1])):
+                self._room -= 1
+                yield "closure", lane
 
     def broken_statements(self, assignment: Assignment) -> Iterator[Iterator[Stated]]:
         """The statements in force that the graph breaks, grouped by their variable y."""
@@ -261,14 +314,21 @@ class GraphSpace(Space[MixedGraph]):
 
     def broken_lemmas(self, assignment: Assignment) -> Iterator[Reason]:
         graph = self.graph(assignment)
+        troubled: list[Lane] = []
         for stated in chain.from_iterable(
             islice(group, LEMMAS_PER_NODE) for group in self.broken_statements(assignment)
         ):
             yield "statement", stated, self._argument(graph, *stated)
-        for goal in assignment.true_among(range(min(self.paths, default=2), max(self.paths, default=1) + 1)):
-            total, there = self.paths[goal]
-            if graph.has(total) != there:
+            (intervened, x, given, y), independent = stated
+            ends = (x,) if independent else (v for v in (x, y) if intervened >> v & 1)
+            troubled += [(intervened, v, given) for v in ends]
+        demanded = assignment.true_among(range(min(self.paths, default=2), max(self.paths, default=1) + 1))
+        for total, there in map(self.paths.__getitem__, demanded):
+            if is_broken := graph.has(total) != there:
                 yield "path", *total[1:], there, self._argument(graph, _path_question(total), not there)
+            if is_broken or troubled:
+                troubled.append(_descendants(total.u))
+        yield from self._closures(troubled)
         yield from islice(self._broken_rules(assignment), LEMMAS_PER_NODE * self.size**2)
 
     def _broken_rules(self, assignment: Assignment) -> Iterator[Reason]:
@@ -290,10 +350,14 @@ class GraphSpace(Space[MixedGraph]):
                     raise ValueError("a lemma rests on something that the evidence does not state")
                 if independent and self.evidence.assumptions.faithfulness != "full":
                     raise ValueError("only under full faithfulness is an independence a d-separation")
-                parts = [self._rely_on(reason[1]), self._is_wrong(SeparationQuery(*question), independent, argument)]
+                parts = [self._rely_on(reason[1]), *self._refutes(SeparationQuery(*question), independent, argument)]
             case ("path", u, v, there, argument):
                 total = Feature(TOTAL, u, v)
-                parts = [self._path_goals[total, there], self._is_wrong(_path_question(total), not there, argument)]
+                parts = [self._path_goals[total, there], *self._refutes(_path_question(total), not there, argument)]
+            case ("closure", (intervened, x, given)):
+                if not 0 <= x < self.size or given >> x & 1 or (intervened | given) >> self.size:
+                    raise ValueError("a lemma is about a question that cannot be asked")
+                return self._closure((intervened, x, given))
             case ("rule", number, routes):
                 _, premises, paths = self.inferences[number]
                 there = (self.walks.along(nodes, *path) for nodes, path in zip(routes, paths, strict=True))
