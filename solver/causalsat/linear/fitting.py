@@ -35,7 +35,7 @@ def _responses(start: Matrices, sources: Iterable[Source]) -> Iterator[tuple[int
 
 
 def fitted(start: Matrices, sources: Iterable[Source]) -> dict[Feature, Number] | None:
-    """The coefficients of a stable rational model, with as few as need be changed to give the effects in the sources."""
+    """The coefficients of a stable rational model, with a few changed so as to give the effects in the sources."""
     responses = list(_responses(start, sources))
     coefficients: dict[Feature, Number] = {}
     for v, row in enumerate(start.system):

@@ -47,7 +47,8 @@ from causalsat_encodings.mixed.walks import Lane, WalkLemmas, shortest_walk, tig
 
 LEMMAS_PER_NODE = 2
 TROUBLES_BEFORE_CLOSURE = 5
-MAX_CLOSURES = 300
+CLOSURES_PER_NODE = 4
+MANY_NODES = 6  # with fewer, there are too few walks for a closure to pay
 EDGES_IN_CLOSURES = 100_000
 
 
@@ -119,7 +120,8 @@ class GraphSpace(Space[MixedGraph]):
         self.preferred += [*self.edges.values(), *(-literal for literal in self.paths)]
         self._assume()
         # Inputs for closures. Made later, they would bring the solver a variable for each lemma before them.
-        self._room = min(len(self.lanes.lanes) + self.size, EDGES_IN_CLOSURES // (len(self.edges) + 1), MAX_CLOSURES)
+        self._room = min(CLOSURES_PER_NODE * self.size, EDGES_IN_CLOSURES // (len(self.edges) + 1))
+        self._room *= self.size >= MANY_NODES and not evidence.is_soft
         spare = [self.circuit.input() for _ in range(2 * self.size * self._room)]
         self._supply = chain(spare, iter(self.circuit.input, None))
         self._troubles: Counter[Lane] = Counter()
@@ -295,10 +297,11 @@ class GraphSpace(Space[MixedGraph]):
         ]
 
     def _closures(self, troubled: Iterable[Lane]) -> Iterator[Reason]:
-        """The closures of those lanes that have often been in trouble, while there is room for them."""
+        """The closures of those lanes that have often been in trouble, while there is room. Descendants always have it."""
         for lane in dict.fromkeys(troubled):
             self._troubles[lane] += 1
-            if self._troubles[lane] == TROUBLES_BEFORE_CLOSURE and (self._room > 0 or lane == _descendants(lane[1])):
+            has_room = self._room > 0 or (lane == _descendants(lane[1]) and self.size >= MANY_NODES)
+            if self._troubles[lane] == TROUBLES_BEFORE_CLOSURE and has_room:
                 self._room -= 1
                 yield "closure", lane
 
