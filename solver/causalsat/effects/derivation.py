@@ -32,7 +32,8 @@ class Derivation(Simplifier):
         return projected(self.graph, self._nodes & ~frame) if self._nodes & ~frame else self.graph
 
     def _ancestral(self, frame: int, nodes: int, within: int) -> int:
-        found = ancestors(self._on(frame), nodes, within)
+        if (found := self._above(nodes) & frame) & ~within:
+            found = ancestors(self._on(frame), nodes, within)
         self.steps.append(no_arrow(within & ~found, found, frame))
         return found
 

@@ -74,14 +74,24 @@ class Simplifier:
             above[v] = 1 << v | image(above, self.graph.parents[v])
         return above
 
+    def _above(self, nodes: int) -> int:
+        """The nodes and their ancestors."""
+        above = 0
+        while nodes := nodes & ~above:
+            above |= self._ancestors[nodes.bit_length() - 1]
+        return above
+
     def in_order(self, nodes: int) -> list[int]:
         """The nodes, each after its ancestors."""
         return sorted(members(nodes), key=self._rank.__getitem__)
 
     def _relevant(self, p: Probability) -> int:
         """The given variables on which it depends."""
-        closed = p.given and p.do | ~image(self._ancestors, p.on | p.given)  # an open path keeps to their ancestors
-        return p.given and p.given & connections(self.graph, p.on, p.given | p.do, closed)
+        if not p.given:
+            return 0
+        above = self._above(p.on)
+        closed = p.do | ~(above | self._above(p.given & ~above))  # an open path keeps to their ancestors
+        return p.given & connections(self.graph, p.on, p.given | p.do, closed)
 
     def _note_equal(self, longer: Probability, given: int) -> None:
         if longer.given != given:

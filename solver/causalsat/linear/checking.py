@@ -64,10 +64,10 @@ def _rank(rows: Sequence[Mapping[int, Scalar]], width: int, field: Domain) -> in
     return int(DomainMatrix(sparse, (len(rows), width), field).rank()) if sparse else 0
 
 
-def _residual(model: Matrices, experiment: Experiment, v: int) -> dict[int, Scalar]:
-    """The weights that take from v the effects of the intervened variables."""
+def _residual(model: Matrices, experiment: Experiment, v: int, but: int = 0) -> dict[int, Scalar]:
+    """The weights that take from v the effects of the intervened variables, but for some."""
     return {v: model.field.one} | {
-        u: -model.responses(experiment.intervened)[v][u] for u in members(experiment.intervened)
+        u: -model.responses(experiment.intervened)[v][u] for u in members(experiment.intervened & ~but)
     }
 
 
@@ -78,18 +78,20 @@ def total_effect_nullity(model: Matrices, experiments: Iterable[Experiment], sou
     """
     relevant = (experiment for experiment in experiments if experiment.intervened >> source & 1)
     rows = [
-        _residual(model, experiment, v) | {source: 0} for experiment in relevant for v in members(experiment.observed)
+        _residual(model, experiment, v, 1 << source) for experiment in relevant for v in members(experiment.observed)
     ]
     return len(model.nodes) - 1 - _rank(rows, len(model.nodes), model.field)
 
 
-def error_nullity(model: Matrices, experiments: Iterable[Experiment]) -> int:
+def error_nullity(model: Matrices, experiments: Sequence[Experiment]) -> int:
     """The dimensions that the experiments leave free in the error covariance, once B is known.
 
     Given B, the error covariance and the passive covariance fix each other. An experiment shows the passive covariances
     of its residuals.
     """
     size, rows = len(model.nodes), []
+    if any(experiment.observed.bit_count() == size for experiment in experiments):
+        return 0
     for experiment in experiments:
         for x, y in combinations_with_replacement(
             [_residual(model, experiment, v) for v in members(experiment.observed)], 2
@@ -119,6 +121,7 @@ def check(model: LinearModel, design: Experiments | None, budget: Budget) -> Lin
         identified = tuple((names[u], names[v]) for _, u, v in locally_identified(model, experiments, budget))
         found = replace(found, locally_identified=identified)
         if has_numbers(model):
+            budget.report("the ranks for the model's own numbers")
             matrices = Matrices(model, budget.check)
             found = replace(found, positive_definite=matrices.positive_order == len(names))
             found = replace(

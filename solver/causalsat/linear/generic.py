@@ -6,6 +6,7 @@ vanishes at them with a chance of at most d / PRIME. The seed is fixed, so every
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import comb
 from random import Random
 
 from flint import nmod_mat
@@ -139,24 +140,34 @@ def _jacobian(
     """A matrix with the same kernel as the derivative of the experiments' covariances by the parameters.
 
     With A = (I - B)^-1, the derivative of a covariance R = A S A' by the coefficient of u -> v has the entries A[x, v]
-    R[u, y] + A[y, v] R[u, x]. Random combinations of each experiment's covariances stand for them all.
+    R[u, y] + A[y, v] R[u, x]. Random combinations of each experiment's covariances stand for them all: once one of them
+    follows from the rows before it, so do all.
     """
     rng = Random(1)
+
+    def combination(experiment: Experiment) -> list[int]:
+        budget.check()
+        moments = model.under(experiment)
+        weights = nmod_mat([[rng.randrange(PRIME) * (experiment.measured >> v & 1) for v in moments.places]], PRIME)
+        a, r = (
+            dict(zip(moments.places, map(int, (weights * table).entries())))
+            for table in (moments.responses, moments.covariances)
+        )
+        row = {p: a[p.v] * (r if p.type == DIRECTED else a)[p.u] % PRIME for p in moments.parameters}
+        return [row.get(parameter, 0) for parameter in parameters]
+
+    def most(experiment: Experiment) -> int:
+        return min(len(model.under(experiment).parameters), comb(experiment.measured.bit_count() + 1, 2))
+
     rows: list[list[int]] = []
-    for experiment in experiments:
-        if len(rows) >= len(parameters):
-            reduced, rank = nmod_mat(rows, PRIME).rref()
-            if rank == len(parameters):
-                return reduced
-            rows = [list(map(int, row)) for row in reduced.tolist()[:rank]]
-        moments, measured = model.under(experiment), experiment.measured.bit_count()
-        for _ in range(min(len(moments.parameters), measured * (measured + 1) // 2)):
-            budget.check()
-            weights = nmod_mat([[rng.randrange(PRIME) * (experiment.measured >> v & 1) for v in moments.places]], PRIME)
-            a, r = (
-                dict(zip(moments.places, map(int, (weights * table).entries())))
-                for table in (moments.responses, moments.covariances)
-            )
-            row = {p: a[p.v] * (r if p.type == DIRECTED else a)[p.u] % PRIME for p in moments.parameters}
-            rows.append([row.get(parameter, 0) for parameter in parameters])
+    left = {experiment: most(experiment) for experiment in budget.take(experiments, None)}
+    while (left := {e: number for e, number in left.items() if number > 0}) and len(rows) < len(parameters):
+        budget.report(f"the rank is at least {len(rows):,} of {len(parameters):,}")
+        share = 1 + 2 * (len(parameters) - len(rows)) // len(left)
+        sources = [e for e, number in left.items() for _ in range(min(number, share))]
+        known, rows = len(rows), rows + list(map(combination, sources))
+        independent = set(pivots_of(*nmod_mat(rows, PRIME).transpose().rref()))
+        for place, experiment in enumerate(sources, known):
+            left[experiment] = left[experiment] - 1 if place in independent else 0
+        rows = [rows[place] for place in sorted(independent)]
     return nmod_mat(rows or [[0] * len(parameters)], PRIME)

@@ -113,6 +113,8 @@ class Matrices:
 
     @cached_property
     def positive_order(self) -> int:
+        if self.field is QQ and all(sum(map(abs, row)) < 2 * row[v] for v, row in enumerate(self.errors)):
+            return len(self.nodes)  # the diagonal outweighs the rest of each row
         return positive_order(self.errors, self.field)
 
     @cached_property

@@ -65,10 +65,9 @@ def _by_numbers(matrices: Matrices, experiment: Experiment, most: int | None) ->
     )
 
 
-def _results(model: LinearModel, design: Experiments, most: int | None, tick: Tick) -> Iterator[Experiment]:
-    matrices = matrices_of(model, tick)
-    for experiment in design.experiments:
-        tick()
+def _results(model: LinearModel, design: Experiments, most: int | None, budget: Budget) -> Iterator[Experiment]:
+    matrices = matrices_of(model, budget.check)
+    for experiment in graphs.in_turn(design, budget):
         if experiment.soft_targets:
             yield graphs.by_separations(model, experiment, None if most == NO_STATEMENTS else most)
         else:
@@ -80,7 +79,7 @@ def observe(model: LinearModel, design: Experiments | None, max_given: int | Non
     design = design_for(model.variables, design)
     if not has_numbers(model):
         return graphs.observe(model, design, max_given, budget)
-    results = tuple(_results(model, design, max_given, budget.check))
+    results = tuple(_results(model, design, max_given, budget))
     if not all(isinstance(value, Fraction) for result in results for *_, value in result.covariance.entries()):
         raise InputError("this model gives irrational covariances, and evidence must be rational")
     return replace(design, experiments=results)
@@ -93,5 +92,5 @@ def compare(a: LinearModel, second: MixedGraph, design: Experiments | None, budg
     design = design_for(a.variables, design)
     if not (has_numbers(a) and has_numbers(b)):
         return graphs.compare(a, b, design, budget)
-    results = (_results(model, design, NO_STATEMENTS, budget.check) for model in (a, b))
+    results = (_results(model, design, NO_STATEMENTS, budget) for model in (a, b))
     return LinearComparison(design, True, first_difference(design, *results))

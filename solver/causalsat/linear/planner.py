@@ -9,18 +9,18 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, combinations_with_replacement, count, starmap
-from math import comb, inf
+from itertools import combinations_with_replacement, starmap
+from math import inf
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
 from causalsat.engine.search import Search
 from causalsat.linear.determining import Equations, SymbolicEquations
 from causalsat.mixed.options import Design, Options
-from causalsat.mixed.planning import Pair, one_at_a_time
+from causalsat.mixed.planning import Pair, one_at_a_time, separating
 from causalsat.mixed.rivals import Rivals, RivalSpace, told_apart
 from causalsat.mixed.slots import Slots, count_gates
-from causalsat_encodings.boolean.bitsets import bitset_of, members, union
+from causalsat_encodings.boolean.bitsets import members, union
 from causalsat_encodings.boolean.circuit import Assignment
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, TOTAL, Feature
 
@@ -29,13 +29,6 @@ EFFORT = 10_000_000
 
 def _differences(rivals: Rivals, features: Iterable[Feature]) -> list[Feature]:
     return [feature for feature in features if rivals[0].has(feature) != rivals[1].has(feature)]
-
-
-def _separating(variables: int) -> list[int]:
-    """The fewest sets such that, for any two variables in either order, one has the first only (Sperner's theorem)."""
-    number = next(k for k in count(1) if comb(k, k // 2) >= variables.bit_count())
-    codes = list(zip(members(variables), combinations(range(number), number // 2)))
-    return [bitset_of(v for v, code in codes if k in code) for k in range(number)]
 
 
 def _observed_together(pairs: Iterable[Pair], options: Options) -> Iterator[Design]:
@@ -88,6 +81,7 @@ class Planner:
         stages = (self._saturate, needed), (self._tell_apart, needed), (self._trim, EFFORT), (self._shorten, EFFORT)
         with self._budget.guard():
             for stage, effort in *stages, (self._cheapen, 2 * needed), (self._trim, EFFORT):
+                self._budget.report(f"a plan that costs {self._options.total(self.best)} settles {len(self.settled):,}")
                 with self._budget.effort(effort):
                     stage()
                     continue
@@ -114,7 +108,7 @@ class Planner:
         totals = [(1 << u, 1 << v) for kind, u, v in self._features if kind == TOTAL]
         plans = (
             totals or [(parents[y], 1 << y) for y in rows if self._equations.unknown[y]],
-            [(half & causes, measured & ~(half & causes)) for half in _separating(measured) if half & causes],
+            [(half & causes, measured & ~(half & causes)) for half in separating(measured) if half & causes],
             one_at_a_time(
                 [(x, y) for x, y in self._total_pairs() if self._options.allows(1 << x, 1 << y)], self._options
             ),

@@ -13,7 +13,6 @@ from causalsat.mixed.evidence import Experiment, Experiments, Statement
 from causalsat.mixed.model import MixedGraph
 from causalsat.mixed.separation import questions, separated
 from causalsat_encodings.boolean.bitsets import first
-from causalsat_encodings.boolean.circuit import Tick
 from causalsat_encodings.graphs.interventions import SINGLE_HARD, Screen
 from causalsat_encodings.mixed.graphs import SeparationQuery
 
@@ -52,16 +51,22 @@ def by_separations(graph: MixedGraph, experiment: Experiment, most: int | None) 
     return replace(experiment, statements=tuple(sorted(Statement(q.x, q.y, q.given, q in apart) for q in asked)))
 
 
-def _results(graph: MixedGraph, design: Experiments, most: int | None, tick: Tick) -> Iterator[Experiment]:
-    for experiment in design.experiments:
-        tick()
-        yield by_separations(graph, experiment, most)
+def in_turn(design: Experiments, budget: Budget) -> Iterator[Experiment]:
+    """The experiments, with a report of progress before each."""
+    for number, experiment in enumerate(design.experiments, 1):
+        budget.check()
+        budget.report(f"experiment {number:,} of {len(design.experiments):,}")
+        yield experiment
+
+
+def _results(graph: MixedGraph, design: Experiments, most: int | None, budget: Budget) -> Iterator[Experiment]:
+    return (by_separations(graph, experiment, most) for experiment in in_turn(design, budget))
 
 
 def observe(graph: MixedGraph, design: Experiments | None, max_given: int | None, budget: Budget) -> Experiments:
     """The independences and dependences, with at most so many variables given."""
     design = design_for(graph.nodes, design)
-    return replace(design, experiments=tuple(_results(graph, design, max_given, budget.check)))
+    return replace(design, experiments=tuple(_results(graph, design, max_given, budget)))
 
 
 @dataclass(frozen=True)
@@ -111,5 +116,5 @@ def first_difference(design: Experiments, a: Iterable[Experiment], b: Iterable[E
 def compare(graph: MixedGraph, second: MixedGraph, design: Experiments | None, budget: Budget) -> LinearComparison:
     require_same("variables", graph.nodes, second.nodes)
     design = design_for(graph.nodes, design)
-    results = (_results(side, design, None, budget.check) for side in (graph, second))
+    results = (_results(side, design, None, budget) for side in (graph, second))
     return LinearComparison(design, False, first_difference(design, *results))

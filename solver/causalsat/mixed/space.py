@@ -297,7 +297,7 @@ class GraphSpace(Space[MixedGraph]):
         ]
 
     def _closures(self, troubled: Iterable[Lane]) -> Iterator[Reason]:
-        """The closures of those lanes that have often been in trouble, while there is room. Descendants always have it."""
+        """The closures of the lanes that were often in trouble, while there is room. Descendants always have it."""
         for lane in dict.fromkeys(troubled):
             self._troubles[lane] += 1
             has_room = self._room > 0 or (lane == _descendants(lane[1]) and self.size >= MANY_NODES)
