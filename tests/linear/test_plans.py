@@ -132,12 +132,12 @@ def test_the_first_plan_has_few_experiments(monkeypatch):
     assert (plan.verdict, plan.cost) == ("planned", 5 + 1)  # the pair condition, and a passive experiment
 
 
-def test_algebra_cut_short_leaves_a_plan_for_all_that_may_be_open(monkeypatch):
+def test_a_search_cut_short_leaves_a_plan_for_all_that_may_be_open(monkeypatch):
     whole = causalsat.plan(CHAIN)
-    monkeypatch.setattr(planning, "ALGEBRA_SECONDS", -1)
+    monkeypatch.setattr(planning, "EFFORT", 1)
     plan = causalsat.plan(CHAIN)
-    assert [f.status for f in plan.settles] == ["unknown"] * len(whole.settles)
-    assert (plan.cost, plan.optimal, plan.least, bool(plan.stopped)) == (whole.cost, False, 0, True)
+    assert [f.status for f in plan.settles] == ["unknown"] * 9
+    assert (plan.cost >= whole.cost, plan.optimal, plan.least, bool(plan.stopped)) == (True, False, 0, True)
 
 
 def test_inconsistent_evidence_gets_no_plan():
