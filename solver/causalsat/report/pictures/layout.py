@@ -75,6 +75,13 @@ def _levels(panel: Panel) -> dict[str, int]:
     return levels_of([node.name for node in panel.nodes], causal, [(x.u, x.v) for x in panel.links])
 
 
+def _indicators(panel: Panel) -> list[str]:
+    """The observed variables, if only latents cause anything. They then share the lowest layer."""
+    latents = {node.name for node in panel.nodes if node.latent}
+    is_measurement = latents and all(link.u in latents for link in panel.links)
+    return [node.name for node in panel.nodes if is_measurement and not node.latent]
+
+
 def _is_crowded(panel: Panel) -> bool:
     """Whether layers would take too long. Graphviz's time grows steeply with the layers that edges span.
 
@@ -86,6 +93,7 @@ def _is_crowded(panel: Panel) -> bool:
 
     ends, arrows = [(x.u, x.v) for x in panel.links], sorted((x.u, x.v) for x in panel.links if x.mark == "->")
     levels = levels_of([node.name for node in panel.nodes], arrows, ends)
+    levels |= dict.fromkeys(_indicators(panel), max(levels.values()))
     span = sum(abs(levels[u] - levels[v]) for u, v in ends)
     return span * (4 if any(link.label for link in panel.links) else 1) > MAX_SPAN
 
@@ -106,9 +114,8 @@ def _source(panel: Panel) -> Iterator[str]:
     for i, node in enumerate(panel.nodes):
         x, y = radius * sin(2 * pi * i / size), radius * cos(2 * pi * i / size)
         yield f'n{i} [{shape(node)}, pos="{x:.1f},{y:.1f}"];'
-    has_latents = any(node.latent for node in panel.nodes)
-    if has_latents and all(panel.nodes[index[link.u]].latent for link in panel.links):
-        yield "{rank=sink; " + " ".join(f"n{i};" for i, node in enumerate(panel.nodes) if not node.latent) + "}"
+    if indicators := _indicators(panel):
+        yield "{rank=sink; " + " ".join(f"n{index[x]};" for x in indicators) + "}"
     levels = _levels(panel)
     layers = [[f"n{index[x]}" for x in index if levels[x] == level] for level in sorted(set(levels.values()))]
     yield from (f"{{rank=same; {'; '.join(layer)}}}" for layer in layers)
