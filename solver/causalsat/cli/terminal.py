@@ -1,7 +1,9 @@
 """What the command line writes to the terminal, with users' text kept as text."""
 
+import os
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from time import monotonic
@@ -43,18 +45,37 @@ def mute_dask() -> None:
         logging.getLogger(name).disabled = True
 
 
+def _draw(line: str) -> None:
+    """Replace the terminal's last line. It takes no lock of the stream's, which a forked worker could find held."""
+    with suppress(OSError):
+        os.write(sys.stderr.fileno(), f"\r\x1b[K{line}".encode(sys.stderr.encoding, "replace"))
+
+
 @contextmanager
 def status_line() -> Iterator[Progress | None]:
-    """Progress on one line of the terminal, if there is one, once the work has taken a noticeable time."""
-    start = last = monotonic()
+    """The time taken and the latest progress on one line of the terminal, if there is one.
 
-    def progress(message: str) -> None:
-        nonlocal last
-        if (now := monotonic()) - last > 0.25:
-            last = now
-            tell(f"\r\x1b[K{now - start:.0f} s: {printable(message)[:70]}")
+    A thread redraws it, so the time runs on while a long step has nothing to report.
+    """
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    from threading import Event, Thread
 
+    may_be_typing = "-" in sys.argv and sys.stdin and sys.stdin.isatty()
+    start, latest, done = monotonic(), deque([] if may_be_typing else ["working"], maxlen=1), Event()
+
+    def redraw() -> None:
+        line = ""
+        while not done.wait(0.5):
+            if latest:
+                _draw(line := f"{monotonic() - start:.0f} s: {printable(latest[0])[:70]}")
+        if line:
+            _draw("")
+
+    (drawing := Thread(target=redraw, daemon=True)).start()
     try:
-        yield progress if sys.stderr and sys.stderr.isatty() else None
+        yield latest.append
     finally:
-        tell("\r\x1b[K" * (last > start))
+        done.set()
+        drawing.join()

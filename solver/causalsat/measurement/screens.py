@@ -160,6 +160,7 @@ def space_for(evidence: CliqueFamilies, budget: Budget) -> FitSpace:
         budget.report("finding the subsets that may be a latent's children")
         space = (MaximalScreenModels if assumptions.rest_on_a_choice else MaximalModels)(evidence, budget)
         space.is_loose |= len(space.possible_latents) > MANY_CANDIDATES
+        budget.report(f"looking for a model, with {len(space.possible_latents):,} possible latents")
         return space
     bounds = [assumptions.max_latents] if assumptions.max_latents else []
     if assumptions.bound_is_implied:
