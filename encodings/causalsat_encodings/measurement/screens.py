@@ -78,10 +78,11 @@ class Shapes(LatentSubsets):
         joined, cuttable, found = self.joined(v), self.cuttable(v), {}
         always, around = intersection(joined), common_image(self.around, self.subsets[v])
         possible = intersection(own for e, own in enumerate(joined) if not cuttable >> e & 1) & (~always | around)
+        for e, own in enumerate(joined):  # a certain latent would show the edge from any that it is joined to
+            possible &= ~(own & union(self.joined(c)[e] for c in members(self.certain & ~own)))
         for p in members(possible & first(len(self.subsets)) & ~(1 << v)):
             showing = union(of_p & ~of_v for of_p, of_v in zip(self.joined(p), joined) if of_v >> p & 1)
-            if not showing & self.certain:
-                found[p] = bitset_of(e for e, own in enumerate(joined) if not own >> p & 1), showing
+            found[p] = bitset_of(e for e, own in enumerate(joined) if not own >> p & 1), showing
         return found
 
     @cached_property

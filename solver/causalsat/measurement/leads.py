@@ -11,6 +11,8 @@ from causalsat.measurement.screens import space_for
 from causalsat.measurement.worlds import Worlds
 from causalsat_encodings.graphs.interventions import HARD, NO_INTERVENTION, Intervention
 
+PER_PAIR = 100  # the effort of encoding an edge between two possible latents
+
 
 @dataclass(frozen=True)
 class Lead:
@@ -26,7 +28,8 @@ class Lead:
 
 
 def _is_settled(evidence: CliqueFamilies, row: int, inquiry: Inquiry) -> bool:
-    with inquiry.budget.effort(EFFORT, PER_CHECK):
+    with inquiry.budget.effort(EFFORT // 4, PER_CHECK):
+        inquiry.budget.spend(PER_PAIR * len(inquiry.space.possible_latents) ** 2)
         search = Search(space := space_for(evidence, inquiry.budget))
         return row in space.possible_latents and any(search.classes()) and not search.find(-space.has_latent(row))
     return False
