@@ -12,7 +12,6 @@ from causalsat.engine.space import Space
 from causalsat_encodings.boolean.circuit import Clause
 
 PROPAGATIONS_PER_SLICE = 1_000_000
-CONFLICTS_PER_GLANCE = 30
 
 
 class Minisat(Sat):
@@ -60,5 +59,5 @@ class MinisatSearch[ModelType](Search[ModelType]):
         self.prefer(literal for literal in space.preferred if literal < 0)
 
     def core_by_lemmas(self, assumed: Sequence[int]) -> set[int] | None:
-        """It gives up soon: a smaller core is seldom worth a hard proof."""
-        return self._sat.core(assumed) if self._minisat.attempt(assumed, CONFLICTS_PER_GLANCE) is False else None
+        """It gives up early, since only a large core is worth a hard proof to shrink it."""
+        return self._sat.core(assumed) if self._minisat.attempt(assumed, len(assumed) ** 2) is False else None

@@ -32,8 +32,7 @@ EFFORT = 300_000_000
 EFFORT_AT_FIRST = 10_000_000
 MAX_CIRCUIT = 400_000
 MAX_OVERRULED = 20  # for a proof by lemmas, where the circuit would be too large
-PROMISING = 2  # times the least cost so far
-TRUSTED = 3
+TRUSTED = 3  # statements of a core
 
 
 class _Costs:
@@ -187,7 +186,7 @@ class _GraphFitting(Fitting[int]):
 
     def _least(self, start: int, pinned: Feature | None = None) -> Optimum | None:
         """The optimum of all graphs, or of those that agree with the start on a `pinned` edge."""
-        space, least = self.space, self.costs.of(start)
+        space, least, failures = self.space, self.costs.of(start), 0
         free = [bit for edge, bit in self.bits.items() if edge != pinned]
 
         def neighbours(state: int) -> Iterator[int]:
@@ -195,14 +194,15 @@ class _GraphFitting(Fitting[int]):
             return (state ^ bit for bit in free)
 
         def better(model: Assignment) -> list[int] | None:
-            """A model that is not far worse than the best may lead downhill to a better one."""
-            nonlocal least
-            if self.costs.of(state := self._state_in(model)) >= PROMISING * least:
+            """A model near the least cost may lead downhill to a better one. Each failure narrows what is near."""
+            nonlocal least, failures
+            if self.costs.of(state := self._state_in(model)) >= least + least // (1 + failures):
                 return None
             cost, state = descend(state, neighbours, self.costs.of, self.budget.check)
             if cost >= least:
+                failures += 1
                 return None
-            least = cost
+            least, failures = cost, 0
             self.offer(state)
             return self._kept_by(state)
 
