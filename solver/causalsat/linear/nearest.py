@@ -30,8 +30,10 @@ MAX_WORK = 6 * 10**9
 WORK_PER_STEP = 100  # of the solver
 EFFORT = 300_000_000
 EFFORT_AT_FIRST = 10_000_000
-MAX_CIRCUIT = 400_000
-MAX_OVERRULED = 20  # for a proof by lemmas, where the circuit would be too large
+# The size of a problem is its statements times the square of its variables.
+SMALL = 400_000
+MAX_SIZE_FOR_CLAUSES = 1_500_000
+MAX_OVERRULED = 20  # for a proof to be tried of a problem that is not small
 TRUSTED = 3  # statements of a core
 
 
@@ -126,7 +128,7 @@ class _GraphFitting(Fitting[int]):
         self._rivals: dict[int, float] = {}
         self._work = (len(self.space.lanes.lanes) + 3000) * self.space.size  # of weighing one graph
         self._affordable = MAX_WORK // self._work
-        self._has_clauses = len(self.space.stated) * self.space.size**2 <= MAX_CIRCUIT * effort
+        self._size = len(self.space.stated) * self.space.size**2
 
     def _state_in(self, assignment: Assignment) -> int:
         return union(map(self.bits.__getitem__, self.space.graph(assignment).edges()))
@@ -162,18 +164,20 @@ class _GraphFitting(Fitting[int]):
     @cached_property
     def search(self) -> Search[MixedGraph]:
         """It holds every graph that meets the hard evidence."""
-        search = search_by_clauses(self.space) if self._has_clauses else Search(self.space)
+        has_clauses = self._size <= MAX_SIZE_FOR_CLAUSES * self.effort
+        search = search_by_clauses(self.space) if has_clauses else Search(self.space)
         search.prefer(-literal for literal in self._soft.values())
         return search
 
     def optimise(self) -> Optimum | None:
         """The proved optimum, if the effort is enough. Most small proofs are over sooner than a local search."""
-        if self._has_clauses and (optimum := self._prove(EFFORT_AT_FIRST)):
+        is_small = self._size <= SMALL * self.effort
+        if is_small and (optimum := self._prove(EFFORT_AT_FIRST)):
             return optimum
         self.search_locally()
         self.find_rivals()
         is_near = len(self.costs.overruled(self.state)) <= MAX_OVERRULED * self.effort
-        return self._prove(EFFORT) if self._has_clauses or is_near else None
+        return self._prove(EFFORT) if is_small or is_near else None
 
     def _prove(self, steps: int) -> Optimum | None:
         with self.budget.effort(steps * self.effort):
