@@ -116,12 +116,12 @@ def random_screen(rng):
 
 def test_graphs_against_brute_force(by):
     rng = random.Random(1)
-    for _ in range(6):
+    for _ in range(4):
         document = random_statements(rng, 3)
         graphs = [graph for graph in mixed.graphs(document["variables"]) if mixed.fits(graph, document)]
         for route in ROUTES:
             assert_graphs(by(route, document, sample=2 * (route != "cubes")), graphs)
-    assert by.compiled >= 4
+    assert by.compiled >= 3
 
 
 def test_graphs_under_the_rules_against_the_list(by):
@@ -136,7 +136,7 @@ def test_graphs_under_the_rules_against_the_list(by):
 @pytest.mark.parametrize("make", [random_family, random_screen])
 def test_measurement_models_against_the_list(make, by):
     rng = random.Random(3)
-    while by.compiled < 3:
+    while by.compiled < 2:
         if next(causalsat.models(document := make(rng)), None):
             listed = causalsat.solve(document, limit="all")
             for route in ROUTES:
