@@ -57,6 +57,7 @@ def test_a_random_claim(seed, monkeypatch, tmp_path):
     rng, kinds = random.Random(seed), PARAMETERS[seed % len(PARAMETERS)]
     if seed % 2:  # the ways that larger scopes take
         monkeypatch.setattr(cases, "LEAST_NODES_FOR_CASES", 1)
+        monkeypatch.setattr(cases, "LEAST_NODES_FOR_INDUCTION", 1)
         monkeypatch.setattr(quantifiers, "MOST_BITS_TO_LIST", -1)
     (p, of_p), (q, of_q) = drawn(rng, kinds), drawn(rng, kinds)
     assert causalsat.find(stated(kinds, p), labelled=True).counts == tuple(map(sum, of_p))

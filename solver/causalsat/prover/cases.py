@@ -18,6 +18,7 @@ from causalsat.prover.spaces import Case, Counterexamples
 from causalsat_encodings.logic import sorts
 
 LEAST_NODES_FOR_CASES = 6
+LEAST_NODES_FOR_INDUCTION = 10  # it pays for claims that are easy enough to get so far, and slows the others
 LEAST_GATES_FOR_CUBES = 20_000
 LEAST_WORKERS_FOR_CUBES = 3  # one has the whole search, and all cubes together are more than twice that work
 
@@ -32,9 +33,9 @@ def choices(claim: Claim, size: Size) -> list[Case]:
 
 
 def _has_model(search: Search[Instance], cube: Sequence[int] = ()) -> bool:
-    """Outside a cube, the backward edges are ruled out first, one by one: an induction along the order of the nodes."""
-    assert isinstance(search.space, Counterexamples)
-    for edge in () if cube else search.space.backward_edges():
+    """On many nodes, the backward edges are ruled out first, one by one: an induction along the order of the nodes."""
+    assert isinstance(space := search.space, Counterexamples)
+    for edge in space.backward_edges() if space.size.nodes[0] >= LEAST_NODES_FOR_INDUCTION and not cube else ():
         if search.find(edge) is not None:
             return True
         search.require(-edge)
