@@ -3,10 +3,13 @@
 from benchmarks.harness import ROOT, header, row
 from causalsat.formats.claims import read_claims
 
+THEOREMS = ROOT / "examples/theorems.py"
 OURS = """
 import sys, causalsat
 from causalsat.formats.claims import read_claims
-print(causalsat.prove(next(claim for claim in read_claims(sys.argv[1]) if claim.name == sys.argv[2])).verdict)
+path, name, nodes, jobs = sys.argv[1:]
+claim = next(claim for claim in read_claims(path) if claim.name == name)
+assert causalsat.prove(claim, nodes=int(nodes), jobs=int(jobs)).verdict == "holds"
 """
 YARDSTICK = """
 import sys
@@ -15,9 +18,16 @@ assert all(holds(sys.argv[1], nodes) for nodes in range(2, int(sys.argv[2]) + 1)
 """
 
 
+def proved(bench, name, nodes, jobs=1):
+    return bench.python(OURS, THEOREMS, name, nodes, jobs)
+
+
 def run(bench):
     header("theorem", "nodes", "causalsat", "yardstick", "ratio")
-    for claim in read_claims(path := ROOT / "examples/theorems.py"):
-        ours, peer = bench.python(OURS, path, claim.name), bench.yardstick(YARDSTICK, claim.name, claim.scope.size)
-        assert not ours.finished or ours.output.strip() == "holds"
-        row(f"`{claim.name}`", claim.scope.size, ours, peer, ours.against(peer))
+    runs = []
+    for name, nodes in ((claim.name, claim.scope.size) for claim in read_claims(THEOREMS)):
+        runs.append((ours := proved(bench, name, nodes), peer := bench.yardstick(YARDSTICK, name, nodes)))
+        row(f"`{name}`", nodes, ours, peer, ours.against(peer))
+    if all(peer for _, peer in runs):
+        ours, peer = (sum(run.seconds for run in side) for side in zip(*runs))
+        row("**total**", "", f"{ours:.1f} s", f"{peer:.1f} s", f"**{peer / ours:.1f}**")

@@ -1,22 +1,19 @@
-"""Long searches on one core and on two. The proof at 9 latents takes minutes: give it --timeout 900."""
+"""Long searches on one core and on two: the median of three runs each, taken in turn."""
 
 from benchmarks.harness import header, row
 from benchmarks.proofs import THEOREM
-
-GRAPHS = {
-    "kind": "experiments",
-    "variables": list("abcde"),
-    "experiments": [],
-    "assume": {"confounding": False, "acyclic": True},
-}
+from benchmarks.theorems import proved
 
 
 def run(bench):
     header("job", "one process", "two workers", "ratio")
-    jobs = {"counting the DAGs on 5 nodes": ["solve", bench.save(GRAPHS), "--count"], "`audit`": ["audit"]}
-    for title, command in (jobs | {"Theorem 4.4 to 8 latents": [*THEOREM, "--latents", 8]}).items():
-        one, two = (bench.causalsat(*command, "--jobs", number) for number in (1, 2))
-        assert not (one.finished and two.finished) or one.output == two.output
-        row(title, one, two, two.against(one))
-    row("Theorem 4.4 to 9 latents", "", longest := bench.causalsat(*THEOREM, "--latents", 9, "--jobs", 2), "")
-    assert not longest.finished or longest.json["verdict"] == "holds"
+    jobs = {
+        "latent projection to 8 nodes": lambda jobs: proved(bench, "projection", 8, jobs),
+        "Theorem 4.4 to 8 latents": lambda jobs: bench.causalsat(*THEOREM, "--latents", 8, "--jobs", jobs),
+        "`audit separation effects`": lambda jobs: bench.causalsat("audit", "separation", "effects", "--jobs", jobs),
+    }
+    for title, job in jobs.items():
+        pairs = [(job(1), job(2)) for _ in range(3)]
+        assert all(one.output == two.output for one, two in pairs if one.finished and two.finished)
+        one, two = (sorted(runs, key=lambda run: run.seconds)[1] for runs in zip(*pairs))
+        row(title, one, two, f"{one.seconds / two.seconds:.2f}")
