@@ -74,52 +74,40 @@ def chain(size, confounded=()):
 
 
 def _evidence(rng):
-    for size in 10, 30:
-        yield size, "one statement", one_statement(rng, size)
-        yield size, "one statement, acyclic", one_statement(rng, size, acyclic=True)
-        yield size, "a twentieth of the statements", statements(rng, size, max_given=1, share=0.05)
-        yield size, "marginal statements", statements(rng, size, max_given=0)
-        yield size, "statements, up to 2 given", statements(rng, size)
-        yield size, "statements, up to 1 given, DAG", statements(rng, size, max_given=1, **DAGS)
-    yield 10, "statements, dense", statements(rng, 10, 2)
-    yield 10, "statements, by the rules", statements(rng, 10, faithfulness="rules")
-    for size in 5, 10:
-        yield size, "one statement, unfaithful", one_statement(rng, size, faithfulness="none")
-        yield size, "statements, unfaithful", statements(rng, size, max_given=1, faithfulness="none")
-    for size in 5, 10, 20:
-        yield size, "one effect", one_effect(rng, size)
-        yield size, "effects of two", numbers(rng, size, "effects", 2)
-        yield size, "all effects", numbers(rng, size, "effects", size)
-        yield size, "all effects, dense", numbers(rng, size, "effects", size, 2)
-    for size in 5, 8:
-        yield size, "one covariance", numbers(rng, size, "covariance", 0)
-        yield size, "one covariance, DAG", numbers(rng, size, "covariance", 0, **DAGS)
-        yield size, "three covariances", numbers(rng, size, "covariance", 2)
-        yield size, "all covariances", numbers(rng, size, "covariance", size)
+    """Each body of evidence as (verbs, size, kind of input, document)."""
+    yield "solve why", 10, "one statement", one_statement(rng, 10)
+    yield "solve", 10, "one statement, acyclic", one_statement(rng, 10, acyclic=True)
+    yield "solve why", 10, "marginal statements", statements(rng, 10, max_given=0)
+    yield "solve why", 10, "statements", statements(rng, 10)
+    yield "solve", 10, "statements, dense", statements(rng, 10, 2)
+    yield "solve plan", 10, "statements, DAG", statements(rng, 10, max_given=1, **DAGS)
+    yield "solve", 10, "statements, by the rules", statements(rng, 10, max_given=1, faithfulness="rules")
+    yield "solve why", 10, "one effect", one_effect(rng, 10)
+    yield "solve why", 10, "effects of two", numbers(rng, 10, "effects", 2)
+    yield "solve plan", 10, "all effects, dense", numbers(rng, 10, "effects", 10, 2)
+    yield "solve why plan", 5, "one statement, unfaithful", one_statement(rng, 5, faithfulness="none")
+    yield "solve why plan", 5, "one effect", one_effect(rng, 5)
+    yield "solve", 5, "one covariance, DAG", numbers(rng, 5, "covariance", 0, **DAGS)
+    yield "solve why plan", 5, "three covariances", numbers(rng, 5, "covariance", 2)
+    yield "solve", 5, "all covariances", numbers(rng, 5, "covariance", 5)
+    yield "solve why", 30, "one statement", one_statement(rng, 30)
+    yield "solve", 30, "one effect", one_effect(rng, 30)
+    yield "solve", 30, "statements, DAG", statements(rng, 30, max_given=1, **DAGS)
 
 
 def cases(rng):
     """Each case as (verb, size, kind of input, document, further arguments)."""
-    for size, kind, document in _evidence(rng):
-        yield "solve", f"{size} variables", kind, document, []
-        yield "why", f"{size} variables", kind, document, rng.sample(names(size), 2)
-        yield "plan", f"{size} variables", kind, document, []
-    for size in 10, 50:
-        yield "plan", f"{size} variables", "pairs", one_effect(rng, size), ["--pairs"]
-    for size in 10, 30, 100:
-        for degree, kind in (1, "sparse"), (4, "dense"):
-            model = graph(rng, size, degree)
-            for label, document in (f"{kind} graph", model), (f"{kind} model", with_numbers(rng, model)):
-                yield "observe", f"{size} variables", label, document, ["--max-given", "0"]
-                yield "check", f"{size} variables", label, document, []
-            dag = graph(rng, size, degree, acyclic=True)
-            yield (
-                "identify",
-                f"{size} variables",
-                f"{kind} graph",
-                dag,
-                ["--do", dag["edges"][0][0], "--on", dag["edges"][0][1]],
-            )
-            yield "identify", f"{size} variables", f"{kind} graph, linear", dag, ["--linear"]
-    yield "observe", "1000 variables", "chain", chain(1000), ["--max-given", "0"]
-    yield "identify", "2000 variables", "front door", chain(2000, [("v0", "v1999")]), ["--do", "v0", "--on", "v1999"]
+    for verbs, size, kind, document in _evidence(rng):
+        for verb in verbs.split():
+            yield verb, f"{size} variables", kind, document, rng.sample(names(size), 2) if verb == "why" else []
+    yield "plan", "200 variables", "pairs", one_effect(rng, 200), ["--pairs"]
+    for degree, kind in (1, "sparse"), (4, "dense"):
+        model, dag = graph(rng, 30, degree), graph(rng, 30, degree, acyclic=True)
+        cause, effect = dag["edges"][0]
+        yield "observe", "30 variables", f"{kind} graph", model, ["--max-given", "0"]
+        yield "check", "30 variables", f"{kind} model", with_numbers(rng, model), []
+        yield "identify", "30 variables", f"{kind} graph", dag, ["--do", cause, "--on", effect]
+        yield "identify", "30 variables", f"{kind} graph, linear", dag, ["--linear"]
+    yield "observe", "30 variables", "sparse model", with_numbers(rng, graph(rng, 30)), ["--max-given", "0"]
+    yield "check", "100 variables", "sparse graph", graph(rng, 100), []
+    yield "identify", "500 variables", "front door", chain(500, [("v0", "v499")]), ["--do", "v0", "--on", "v499"]

@@ -41,11 +41,13 @@ def alone(factor: Factor) -> Formula:
 
 
 def product(*formulas: Formula) -> Formula:
-    powers: dict[Factor, int] = {}
-    for formula in formulas:
+    longest, *others = sorted(formulas or [ONE], key=len, reverse=True)
+    before, powers = dict(longest), dict[Factor, int]()
+    for formula in others:
         for factor, power in formula:
-            powers[factor] = powers.get(factor, 0) + power
-    return frozenset((factor, power) for factor, power in powers.items() if power)
+            powers[factor] = powers.get(factor, before.get(factor, 0)) + power
+    replaced = ((factor, before.get(factor, 0)) for factor in powers)
+    return longest.difference(replaced).union((factor, power) for factor, power in powers.items() if power)
 
 
 def ratio(numerator: Formula, denominator: Formula) -> Formula:

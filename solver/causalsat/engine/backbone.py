@@ -12,6 +12,7 @@ from causalsat_encodings.boolean.circuit import FALSE, TRUE
 
 Status = Literal["present", "absent", "open", "unknown"]
 EFFORT_PER_ROUND = 2_000_000
+LITERALS_PER_ROUND = 1500  # a round is longer where a model has more
 
 
 def _lean_to[ModelType](search: Search[ModelType], literals: Iterable[int]) -> None:
@@ -57,10 +58,11 @@ class Goals[ModelType]:
         budget, pending = self.search.budget, deque(goal for goal in dict.fromkeys(goals) if goal not in self.examples)
         self._watched = list(dict.fromkeys([*self._watched, *pending]))
         delays: Counter[int] = Counter()
+        shortest = EFFORT_PER_ROUND * (1 + len(self.search.space.identity) // LITERALS_PER_ROUND)
         with budget.guard():
             while pending and self._effort > 0:
                 first = pending[0]
-                with budget.effort(effort := min(EFFORT_PER_ROUND * 2 ** delays[first], self._effort)):
+                with budget.effort(effort := min(shortest * 2 ** delays[first], self._effort)):
                     while pending:
                         if pending[0] not in self.examples:
                             budget.report(f"{len(pending):,} questions to go")

@@ -150,8 +150,13 @@ class Consequences:
         """
         return self._closed(System(self.tick).adding(self._equations), [], [])
 
-    def misfits(self, graph: Adjacency) -> Iterator[int]:
-        """For each directed edge that the evidence alone says the graph has or lacks wrongly, the causes of that."""
+    def misfits(self, graph: Adjacency, demands: Iterable[Demand]) -> Iterator[int]:
+        """The causes of each conflict between a number that the evidence alone fixes, and the graph or a demand."""
+        for demand in demands:
+            if isinstance(demand.value, Fraction) and demand.feature.type != CONFOUNDED:
+                difference, causes = self.root().reduced(*self.difference(demand))
+                if not difference.unknowns and bool(difference) == demand.equal:
+                    yield causes
         for edge, is_zero, causes in self._fixed_coefficients():
             if graph.has(edge) == is_zero:
                 yield causes | self.cause(Demand(edge, not is_zero))

@@ -37,9 +37,11 @@ def _responses(start: Matrices, sources: Iterable[Source]) -> Iterator[tuple[int
 def fitted(start: Matrices, sources: Iterable[Source]) -> dict[Feature, Number] | None:
     """The coefficients of a stable rational model, with a few changed so as to give the effects in the sources."""
     responses = list(_responses(start, sources))
+    strengths = [sum(abs(response[u]) for _, response in responses) for u in start.nodes]
     coefficients: dict[Feature, Number] = {}
     for v, row in enumerate(start.system):
-        parents = list(members(start.model.graph.parents[v]))
+        # The parents that respond most need the least change, which best keeps the model stable.
+        parents = sorted(members(start.model.graph.parents[v]), key=lambda u: -strengths[u])
         equations = [
             [*(response[u] for u in parents), sum(entry * x for entry, x in zip(row, response) if entry)]
             for intervened, response in responses

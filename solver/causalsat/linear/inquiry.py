@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 FEW_STATEMENTS = 100
 FEW_VARIABLES = 6
-EFFORT = 300_000_000
+EXPLAINING_EFFORT = 300_000_000
 SETTLING_EFFORT = 100_000_000
 UNDECIDED = "some questions were too hard to decide; --timeout allows more effort"
 
@@ -126,6 +126,7 @@ class Inquiry:
             for edge in absent:
                 self.goals.rule_out(space.edge(edge))
             self.consistent = None
+            budget.report("looking for a first model with numbers")
             with suppress(UndecidedError):
                 self.consistent = self.search.find_in_time() is not None
 
@@ -217,8 +218,10 @@ class Inquiry:
         kinds: list[type[GraphSpace]] = (
             [type(self.space)] if feature and present is None else [GraphSpace, type(self.space)]
         )
-        with self.budget.guard(), self.budget.effort(inf if self.budget.timeout else EFFORT):
-            for kind in dict.fromkeys(kinds):
+        for kind in dict.fromkeys(kinds):
+            effort = EXPLAINING_EFFORT if kind is GraphSpace else EXPLAINING_EFFORT / 5
+            with self.budget.guard(), self.budget.effort(inf if self.budget.timeout else effort):
+                self.budget.report(f"a conflict of {len(found.premises):,} statements")
                 for smaller in self._narrowing(kind, found.premises, feature, present):
                     found = replace(smaller, minimal=smaller.minimal and kind is type(self.space))
         return found

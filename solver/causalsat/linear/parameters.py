@@ -38,6 +38,7 @@ from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Adjacency, Fe
 
 ATTEMPTS = 8
 FEW_VARIABLES = 6
+EFFORT_PER_GRAPH = 30  # for each triple of variables
 EFFORT_PER_NEWTON_STEP = 2  # for each pair of pairs of variables
 MARGINS = (0.05, 0.05, 0.01, 0.01, 1e-3, 1e-3, 1e-5, 1e-5)
 SHARES = (0.5, 0.7, 0.9, 0.99, 0.3, 0.8, 0.95, 0.999)  # of its margin, by which a guess may miss a rounded number
@@ -111,9 +112,10 @@ class Realiser:
                 yield Clash(tuple(enclosures.keys[i] for i in members(error.causes)), "algebra")
                 return
         try:
-            if clashes := [self._clash(causes, "algebra") for causes in self.known.misfits(graph)]:
+            if clashes := [self._clash(causes, "algebra") for causes in self.known.misfits(graph, demands)]:
                 yield from clashes
                 return
+            self.budget.spend(EFFORT_PER_GRAPH * len(graph.parents) ** 3)
             yield from self._fitted(graph)
             nested = all(map(self.around.has, graph.edges()))
             system = self.known.meeting(self.known.within(graph, self.around if nested else None), wanted)

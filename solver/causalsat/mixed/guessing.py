@@ -4,6 +4,7 @@ An edge more can only break an independence, and can only help a dependence. So 
 graphs that keep every independence, towards one that leaves no dependence unexplained.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 from random import Random
@@ -38,7 +39,7 @@ class Guesser(Guide):
         self._required = [rule.edge for rule in space.evidence.background() if rule.present]
         self._never_had, self._never_lacked = set(self._edges), set(self._edges)
         self._last: list[Feature] | None = None
-        self._wait = self._pause = 0  # queries until a guess goes first again, and between the last two
+        self._stale: Counter[tuple[bool, bool]] = Counter()
         self._effort = len(self._edges) * (50 + len(space.lanes.lanes) // 60)
 
     def note(self, assignment: Assignment) -> None:
@@ -48,7 +49,7 @@ class Guesser(Guide):
         self._never_had -= had
         self._never_lacked -= lacked
         if len(had) + len(lacked) >= MUCH_NEWS:
-            self._wait = self._pause = 0
+            self._stale.clear()
 
     def guesses(self, assumed: Sequence[int]) -> Iterator[list[int] | None]:
         space, goals = self._space, set(assumed)
@@ -58,10 +59,10 @@ class Guesser(Guide):
         is_thinning = len(allowed) < len(self._edges) or not all(there for _, there in paths)
         if self._last is not None and not (having or paths or is_thinning):
             return
-        # The solver is often right at once, but then shows little that is new. So at times a guess goes first.
-        self._wait -= 1
-        if goes_first := self._wait < 0:
-            self._wait = self._pause = 2 * self._pause + 1
+        # The solver is often right at once, but then shows little that is new. So at times a guess goes first:
+        # in the first, second, fourth, eighth, ... query of a kind since the last news.
+        self._stale[kind := (is_thinning, bool(paths))] += 1
+        goes_first = self._stale[kind].bit_count() == 1
         credit = self._effort * goes_first
         moves = self._moves(self._required + having, allowed, paths)
         for turn in count(1):
@@ -95,6 +96,8 @@ class Guesser(Guide):
             cost += sum(not Adjacency.of(self._space.size, grown).has(total) for total, there in paths if there)
             if least is None or cost <= least * (1 + TOLERANCE * rng.expovariate(1)):
                 graph, unexplained, least = grown, left, cost
+            if self._last is None:
+                self._space.budget.report(f"looking for a first graph: {least:,} dependences are unexplained")
             yield None if cost else grown
 
     def _changed(self, graph: list[Feature], allowed: list[Feature], unexplained: list[int]) -> list[Feature]:
