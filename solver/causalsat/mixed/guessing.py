@@ -43,7 +43,9 @@ class Guesser(Guide):
         self._effort = len(self._edges) * (50 + len(space.lanes.lanes) // 60)
 
     def note(self, assignment: Assignment) -> None:
-        self._last = list(self._space.graph(assignment).edges())
+        is_first, self._last = self._last is None, list(self._space.graph(assignment).edges())
+        if is_first:  # it shows that some graph fits, and answers no question on edges
+            return
         had = self._never_had.intersection(self._last)
         lacked = self._never_lacked.difference(self._last)
         self._never_had -= had
