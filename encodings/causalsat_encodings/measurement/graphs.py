@@ -48,19 +48,28 @@ def union_of(graphs: Sequence[DependencyGraph]) -> DependencyGraph:
     return tuple(map(union, zip(*graphs)))
 
 
+def twins(rows: Sequence[int]) -> dict[int, int]:
+    """For each distinct row, the set of the places that have it."""
+    alike: dict[int, int] = {}
+    for x, row in enumerate(rows):
+        alike[row] = alike.get(row, 0) | 1 << x
+    return alike
+
+
 def maximal_cliques(graph: DependencyGraph) -> Iterator[int]:
-    """The maximal cliques, by Bron and Kerbosch's algorithm with pivots.
+    """The maximal cliques, by Bron and Kerbosch's algorithm with pivots, on one variable of each set of twins.
 
     networkx has it too, but takes longer to import than a small solve.
     """
-    stack = [(0, first(len(graph)), 0)]
+    alike = {lowest(variables): variables for variables in twins(graph).values()}
+    stack = [(0, bitset_of(alike), 0)]
     while stack:
         clique, possible, tried = stack.pop()
         unavoidable = bitset_of(x for x in members(possible) if is_subset(possible, graph[x]))
         clique, possible, tried = clique | unavoidable, possible ^ unavoidable, tried & common_image(graph, unavoidable)
         if not possible:
             if not tried:
-                yield clique
+                yield image(alike, clique)
             continue
         spared = max((graph[x] & possible & ~(1 << x) for x in members(possible | tried)), key=int.bit_count)
         for x in members(possible & ~spared):
@@ -97,8 +106,9 @@ class GraphFamily:
         self.tick = tick
         self.always: DependencyGraph = tuple(map(intersection, zip(*graphs)))
         # A variable's profile is its neighbourhoods in all the graphs, end to end, and then the shifts that hold it.
-        parts = zip(*graphs, transpose(shifts, self.size))
-        self.profiles = [union(row << e * self.size for e, row in enumerate(rows)) for rows in parts]
+        parts = list(zip(*graphs, transpose(shifts, self.size)))
+        packed = {rows: union(row << e * self.size for e, row in enumerate(rows)) for rows in set(parts)}
+        self.profiles = [packed[rows] for rows in parts]
 
     def neighbourhoods(self, subset: int) -> list[int]:
         """In each graph, the variables that depend on all of the subset."""

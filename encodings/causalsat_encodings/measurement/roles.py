@@ -22,7 +22,7 @@ from causalsat_encodings.boolean.bitsets import (
     union,
 )
 from causalsat_encodings.boolean.circuit import memoized
-from causalsat_encodings.measurement.graphs import GraphFamily
+from causalsat_encodings.measurement.graphs import GraphFamily, twins
 
 SOURCE = 0
 
@@ -48,7 +48,10 @@ class Roles:
         self._worlds = range(len(family.graphs))
         neighbourhoods = list(zip(*map(family.neighbourhoods, certain)))
         # Bit e * width + f of a variable says that it depends, in graph e, on all the children of certain latent f.
-        self._near = transpose([near for graph in neighbourhoods for near in graph], family.size)
+        self._near = [0] * family.size
+        for near, bits in twins([near for graph in neighbourhoods for near in graph]).items():
+            for x in members(near):
+                self._near[x] |= bits
         self._joined = [[self._slice(common_image(self._near, f), e) for f in certain] for e in self._worlds]
         # If one environment alone separates two latents, one of them is its target.
         self._owners: dict[int, int] = {}

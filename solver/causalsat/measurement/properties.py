@@ -6,7 +6,7 @@ A witness shows that a property fails or, if its name starts with `has_`, that i
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations, permutations
+from itertools import permutations
 
 from causalsat.core.names import Names, braces, names_in
 from causalsat.dag.isolated import isolated_edges
@@ -24,7 +24,7 @@ from causalsat_encodings.boolean.bitsets import (
     union,
 )
 from causalsat_encodings.boolean.circuit import Tick
-from causalsat_encodings.measurement.graphs import GraphFamily
+from causalsat_encodings.measurement.graphs import GraphFamily, twins
 
 
 @dataclass(frozen=True)
@@ -187,8 +187,23 @@ def crowded_pairs(seen: Inspection) -> Iterator[PropertyWitness]:
     def ends(left: int, right: int) -> list[tuple[int, int]]:
         return [(g, h) for g in members(left) for h in members(right) if paths(g, h)]
 
-    for (y, of_y), (z, of_z) in combinations(enumerate(model.columns), 2):
+    alike = twins(model.columns)
+
+    @cache
+    def suspects(left: int) -> int:
+        """The variables that may be crowded with one that has these parents: not so if each has one, on one path."""
         seen.tick()
+        g = lowest(left)
+        return union(
+            variables
+            for right, variables in alike.items()
+            if (ends(left, right) if left.bit_count() + right.bit_count() > 2 else paths(g, lowest(right)) > 1)
+        )
+
+    pairs = ((y, z) for y, own in enumerate(model.columns) for z in members(suspects(own) & ~first(y + 1)))
+    for y, z in pairs:
+        seen.tick()
+        of_y, of_z = model.columns[y], model.columns[z]
         pair = [model.observed[y], model.observed[z]]
         if (of_y & of_z).bit_count() > 1:
             yield PropertyWitness(f"{pair[0]} and {pair[1]} have more than one common parent", {"variables": pair})
@@ -270,11 +285,15 @@ def is_complete(collection: Sequence[int], family: GraphFamily) -> bool:
 
     In each graph, the cliques that are unions of members must cover every edge and every variable.
     """
+
+    @cache
+    def members_inside(variables: int) -> int:
+        return union(other for other in collection if other & variables == other)
+
     for graph in family.graphs:
         covered = [0] * family.size
         for subset in collection:
-            joined = common_image(graph, subset)
-            reach = union(other for other in collection if other & joined == other)
+            reach = members_inside(common_image(graph, subset))
             for x in members(subset):
                 covered[x] |= reach
         if tuple(covered) != graph:
