@@ -1,21 +1,23 @@
 """Every verb on fresh inputs, as a command and as a call, to find cases that are far slower than their neighbours.
 
 A module of cases has `cases(rng)`, which yields (verb, size, kind of input, document or None, further arguments).
-Neighbours have the same verb, family and size.
+Neighbours have the same verb, family and size. One case runs on each core.
 """
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import sweep_latents
+from benchmarks import sweep_graphs, sweep_latents
 from benchmarks.harness import header, row
 
-MODULES = (sweep_latents,)
+MODULES = sweep_latents, sweep_graphs
 SEEDS, LIMIT, CLIFF = 3, 20, 10
+ENDINGS = {"2": "bad input", "3": "a limit", "4": "a crash"}
 FAMILIES = {None: "claims", "clique-families": "latents", "measurement-model": "latents", "dag": "DAGs"}
 # The command as it is, which prints only its exit code and the time of the API's function, less that of any imports.
 TIMED = """
@@ -52,7 +54,7 @@ cli.program()
 class Timing(NamedTuple):
     command: float
     call: float
-    answered: bool
+    ending: str | None  # unless it was a full answer
 
 
 def _timing(bench, number, verb, document, arguments):
@@ -65,10 +67,9 @@ def _timing(bench, number, verb, document, arguments):
         words = [proof]
     run = bench.python(TIMED, verb, *words, "--timeout", LIMIT)
     if not run.finished:
-        return Timing(run.seconds, run.seconds, answered=False)
+        return Timing(run.seconds, run.seconds, "no end")
     code, call = run.output.split()
-    assert code in "013", f"{verb} {words} exits with {code}"
-    return Timing(run.seconds, float(call), answered=code != "3")
+    return Timing(run.seconds, float(call), ENDINGS.get(code))
 
 
 def _timings(bench):
@@ -90,20 +91,27 @@ def _timings(bench):
     return dict(sorted(found.items(), key=lambda pair: (*pair[0][:2], len(pair[0][2]), pair[0][2])))
 
 
+def _shown(found):
+    """For each verb and family, the size with the most kinds of input, and the largest."""
+    for _, group in groupby(found, key=lambda neighbours: neighbours[:2]):
+        sizes = list(group)
+        yield from {max(sizes, key=lambda neighbours: len(found[neighbours])), sizes[-1]}
+
+
 def run(bench):
-    outliers = []
+    found, outliers = _timings(replace(bench, timeout=1.5 * LIMIT)), []
+    shown = set(_shown(found))
     header("verb", "family", "size", "command", "call", "slowest kind", "ratio")
-    for neighbours, kinds in _timings(replace(bench, timeout=1.5 * LIMIT)).items():
+    for neighbours, kinds in found.items():
         timings = [timing for own in kinds.values() for timing in own]
         command, call = median(own.command for own in timings), median(own.call for own in timings)
         ratio, slowest = max((median(timing.command for timing in own) / command, kind) for kind, own in kinds.items())
-        row(*neighbours, f"{command:.2f} s", f"{call:.3f} s", slowest, f"{ratio:.1f}")
+        if neighbours in shown or bench.only:
+            row(*neighbours, f"{command:.2f} s", f"{call:.3f} s", slowest, f"{ratio:.1f}")
         for kind, own in sorted(kinds.items()):
-            worst, stopped = max(timing.command for timing in own), sum(not timing.answered for timing in own)
-            if worst > CLIFF * command or stopped:
-                limits = f"; a limit ended {stopped} of {len(own)}" if stopped else ""
-                outliers.append(
-                    f"- {', '.join(neighbours)}, {kind}: {worst:.1f} s, {worst / command:.0f} times{limits}"
-                )
-    print(f"\nOver {CLIFF} times the median of their neighbours, or ended by a limit:\n")
+            worst, endings = max(timing.command for timing in own), Counter(x.ending for x in own if x.ending)
+            if worst > CLIFF * command or endings:
+                notes = "".join(f"; {ending} in {count} of {len(own)}" for ending, count in endings.items())
+                outliers.append(f"- {', '.join(neighbours)}, {kind}: {worst:.1f} s, {worst / command:.0f} times{notes}")
+    print(f"\nAt any size, the cases over {CLIFF} times the median of their neighbours, or without a full answer:\n")
     print("\n".join(outliers) or "none")

@@ -47,6 +47,12 @@ def _on_models(rng):
             yield verb, "40 latents", kind, model.to_json(), arguments
 
 
+def _at_the_limits():
+    model = causalsat.MeasurementModel({f"H{h}": [f"X{5 * h + x}" for x in range(5)] for h in range(1000)})
+    yield "check", "1000 latents", "independent", model.to_json(), []
+    yield "solve", "1000 latents", "complete, independent", causalsat.observe(model).to_json(), []
+
+
 def _dag(rng, size, edges):
     names = list(map(str, range(size)))
     return causalsat.Dag(names, rng.sample(list(combinations(names, 2)), edges))
@@ -72,5 +78,5 @@ def _claims():
 
 
 def cases(rng):
-    for some in _searches(rng), _on_models(rng), _on_dags(rng), _claims():
+    for some in _searches(rng), _on_models(rng), _at_the_limits(), _on_dags(rng), _claims():
         yield from some
