@@ -333,7 +333,7 @@ def test_two_claims_in_a_file_cannot_share_a_name(run, saved):
 def test_cases_are_kept_and_spread(tmp_path):
     kept, alone = tmp_path / "kept.json", causalsat.prove(ROOT / "examples/theorems.py", nodes=6).to_json()
     assert causalsat.prove(ROOT / "examples/theorems.py", nodes=6, jobs=2, checkpoint=kept).to_json() == alone
-    assert len(json.loads(kept.read_text())["done"]) == 5 * 36
+    assert len(json.loads(kept.read_text())["done"]) == 6 * 5 + 5 * 36 + 1  # the small sizes, and the cases of 6 nodes
 
     @claim(nodes=7)
     def near(g: SymbolicDag, x: Node, y: Node):

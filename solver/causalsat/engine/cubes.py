@@ -46,18 +46,18 @@ def _on_worker[ModelType, Result](
         return conqueror(conquer, places, cube)
 
 
-def _raced[Result](results: Generator[tuple[int, Result]], cubes: int) -> Generator[tuple[int, Result]]:
+def _raced[Result](ended: Generator[tuple[int, Result]], cubes: int) -> Generator[tuple[int, Result]]:
     """The results of the cubes, given those of the whole space and then of each cube. The whole speaks for all."""
     left = set(range(cubes))
-    with closing(results):
+    with closing(ended):
         while left:
-            position, result = next(results)
+            position, result = next(ended)
             decided = {position - 1} if position else set(left)
             left -= decided
             yield from ((cube, result) for cube in decided)
 
 
-def _results[ModelType, Result](
+def results[ModelType, Result](
     space: Space[ModelType],
     search: Search[ModelType] | None,
     conquer: Conquest[ModelType, Result],
@@ -91,11 +91,6 @@ def _results[ModelType, Result](
     return (result for _, result in resumed(work, 1 << len(places), conquered, space.budget))
 
 
-def _tally[ModelType](search: Search[ModelType], cube: list[int]) -> list[int]:
-    sizes = [found.size for found in search.classes(*cube)]
-    return [len(sizes), sum(sizes)]
-
-
 def _identities[ModelType](search: Search[ModelType], cube: list[int]) -> list[list[int]]:
     identity = search.space.identity
     return [
@@ -108,17 +103,12 @@ def is_empty[ModelType](space: Space[ModelType], depth: int, has_model: Conquest
 
     Cubes lose what one solver would have learnt, so where there are workers, one of them searches the whole space.
     """
-    return not any(_results(space, None, has_model, list(range(min(depth, len(space.identity)))), races=True))
-
-
-def tallies[ModelType](search: Search[ModelType], places: list[int]) -> Iterator[list[int]]:
-    """For each cube, its numbers of classes and of models."""
-    return _results(search.space, search, _tally, places)
+    return not any(results(space, None, has_model, list(range(min(depth, len(space.identity)))), races=True))
 
 
 def every_class[ModelType](search: Search[ModelType], places: list[int]) -> Iterator[ModelClass[ModelType]]:
     """The classes of models in all the cubes. Each is found again here, and so passes the direct check here."""
     for identity in sorted(
-        identity for found in _results(search.space, search, _identities, places) for identity in found
+        identity for found in results(search.space, search, _identities, places) for identity in found
     ):
         yield next(search.classes(*_signed(search.space.identity, bitset_of(identity))))

@@ -134,7 +134,7 @@ class Listing[ModelType]:
         else:
             classes = models = 0
             having: Counter[Fact] = Counter()
-            for more_classes, more_models, facts in cubes._results(space, search, _census_of_cube, places):
+            for more_classes, more_models, facts in cubes.results(space, search, _census_of_cube, places):
                 classes, models = classes + more_classes, models + more_models
                 self.number_of_classes, self.at_least = max(self.number_of_classes, classes), max(self.at_least, models)
                 having.update({tuple(fact): number for fact, number in facts})  # a checkpoint gives lists

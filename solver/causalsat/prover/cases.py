@@ -6,6 +6,7 @@ Each choice of the outermost nodes is a problem of its own, in which constants f
 from collections.abc import Generator, Sequence
 from functools import cached_property, partial
 from itertools import product
+from typing import cast
 
 from causalsat.engine.budget import Budget
 from causalsat.engine.execution import current_execution, kept, resumed, spread
@@ -34,7 +35,7 @@ def choices(claim: Claim, size: Size) -> list[Case]:
 
 def _has_model(search: Search[Instance], cube: Sequence[int] = ()) -> bool:
     """On many nodes, the backward edges are ruled out first, one by one: an induction along the order of the nodes."""
-    assert isinstance(space := search.space, Counterexamples)
+    space = cast(Counterexamples, search.space)
     for edge in space.backward_edges() if space.size.nodes[0] >= LEAST_NODES_FOR_INDUCTION and not cube else ():
         if search.find(edge) is not None:
             return True
