@@ -100,7 +100,7 @@ def solve(
         options = EstimateOptions(testing, penalty, effort, bootstrap, seed, as_limit(limit), count, margins)
         with running(jobs, scheduler, None, list, may_split=certificate is None):
             return families.estimate(subject, options, budget)
-    if test or max_given is not None or penalty is not None or bootstrap:
+    if test or max_given is not None or penalty is not None or bootstrap or margins:
         raise InputError("this evidence is exact, so there is nothing to test, to weigh or to resample")
     count = count or sample > 0 or certificate is not None
     if checkpoint is not None and certificate is not None:

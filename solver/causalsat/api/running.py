@@ -37,7 +37,7 @@ def _opened(location: Location, problem: object) -> Checkpoint:
     text = Context().run(read_bytes, location, 2**31) if os.path.exists(location) else None
     with in_file(name_of(location)):
         name, save = digest(json.dumps(problem)), partial(write_whole, location)
-        checkpoint = Checkpoint(name, ENCODING, text, save, of_claims=isinstance(problem, list))
+        checkpoint = Checkpoint(name, ENCODING, text, save)
     if checkpoint.is_stale:
         note = "%s: the checkpoint is from a release that encoded its problem otherwise, so its work is done again"
         getLogger("causalsat").warning(note, printable(name_of(location)))

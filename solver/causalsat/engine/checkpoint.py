@@ -19,7 +19,7 @@ class Checkpoint:
     """`problem` names the whole run. `text` is what `write` was last given, or None at the start.
 
     Results that were kept under another `salt` stay in the file, but are not used; then it `is_stale`. So is any of
-    format version 1. Its digest of claims cannot be computed any more, so it is taken for that of any run `of_claims`.
+    format version 1. Another release may have named the same problem otherwise, so a stale file is taken for any.
     """
 
     def __init__(
@@ -28,14 +28,12 @@ class Checkpoint:
         salt: int,
         text: bytes | None = None,
         write: Callable[[str], None] | None = None,
-        *,
-        of_claims: bool = False,
     ) -> None:
         self._problem, self._write, self._due = problem, write, 0.0
         self.salt, self.is_stale = salt, False
-        self.done: dict[str, Any] = {} if text is None else self._read(text, of_claims)
+        self.done: dict[str, Any] = {} if text is None else self._read(text)
 
-    def _read(self, text: bytes, of_claims: bool) -> dict[str, Any]:
+    def _read(self, text: bytes) -> dict[str, Any]:
         try:
             saved = json.loads(text)
             if saved["format"] == FORMAT and saved["version"] not in (1, VERSION):
@@ -48,7 +46,7 @@ class Checkpoint:
         if not is_whole:
             raise InputError("the checkpoint is damaged, or is no checkpoint; name another file to start afresh")
         self.is_stale = saved.get("encoding") != self.salt
-        if saved["problem"] != self._problem and not (of_claims and saved["version"] == 1):
+        if saved["problem"] != self._problem and not self.is_stale:
             raise InputError("the checkpoint belongs to another problem; name another file to start afresh")
         return dict(saved["done"])
 

@@ -13,10 +13,9 @@ from causalsat.data.estimation.statements import effects_of
 from causalsat.formats.documents import to_data
 from causalsat.formats.linear import write_model
 from causalsat.report import json_of, linear, lines_of
-from causalsat.report.fit import failure_lines, fit_json, fit_sentence
+from causalsat.report.fit import WARNING, failure_lines, fit_json, fit_sentence
 from causalsat.report.prose import cut_short, scope, section, shortened, table
 
-WARNING = "This is an estimate, not a proof: it is only as good as the tests and weights."
 CLASS = "a linear model with these targets and assumptions"
 BASES = {
     "knowledge": "by what you require, forbid or assume",

@@ -129,6 +129,7 @@ def estimate_linear(study: LinearStudy, options: EstimateOptions, budget: Budget
     if _has_only_numbers(study, options.testing):
         from causalsat.data.estimation import inference, resampling
 
+        options.refuse_margins()
         return resampling.bootstrapped(inference.infer(study, options, budget), study, options, budget)
     from causalsat.data.estimating import bootstrapped, from_weighted_experiments
 
