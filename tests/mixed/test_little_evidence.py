@@ -2,7 +2,7 @@
 
 import random
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import networkx as nx
 import pytest
@@ -142,3 +142,10 @@ def test_sperners_bound_proves_a_plan_for_all_pairs_the_cheapest():
     assert (len(plan.experiments), plan.optimal) == (8, True)  # 7 experiments tell 35 variables apart
     for x, y in permutations(range(36), 2):
         assert any(e.intervened >> x & e.observed >> y & 1 for e in plan.experiments)
+
+
+def test_a_front_door_along_a_long_chain_keeps_one_mediator():
+    names = [f"v{i}" for i in range(100)]
+    diagram = {"kind": "linear-model", "edges": list(pairwise(names)), "confounded": [["v0", "v99"]]}
+    formula = causalsat.identify(diagram, do=["v0"], on=["v99"]).formula
+    assert formula == "sum_v98 P(v98 | v0) sum_v0' P(v99 | v0', v98) P(v0')"

@@ -4,10 +4,11 @@ A formula is a product of powers of factors, and a factor is a probability or a 
 variable.
 """
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from causalsat_encodings.boolean.bitsets import union
+from causalsat_encodings.boolean.bitsets import members, union
 
 
 class Probability(NamedTuple):
@@ -41,13 +42,11 @@ def alone(factor: Factor) -> Formula:
 
 
 def product(*formulas: Formula) -> Formula:
-    longest, *others = sorted(formulas or [ONE], key=len, reverse=True)
-    before, powers = dict(longest), dict[Factor, int]()
-    for formula in others:
+    powers: dict[Factor, int] = {}
+    for formula in formulas:
         for factor, power in formula:
-            powers[factor] = powers.get(factor, before.get(factor, 0)) + power
-    replaced = ((factor, before.get(factor, 0)) for factor in powers)
-    return longest.difference(replaced).union((factor, power) for factor, power in powers.items() if power)
+            powers[factor] = powers.get(factor, 0) + power
+    return frozenset((factor, power) for factor, power in powers.items() if power)
 
 
 def ratio(numerator: Formula, denominator: Formula) -> Formula:
@@ -83,6 +82,31 @@ def probabilities_in(formula: Formula) -> Iterator[Probability]:
 def mentioning(formula: Formula, variables: int) -> Formula:
     """The product of the factors in which one of these variables is free."""
     return frozenset(power for power in formula if power[0].free & variables)
+
+
+class Factors:
+    """A product that is changed a few factors at a time. They are filed under their free variables."""
+
+    def __init__(self, formula: Formula) -> None:
+        self._powers: Counter[Factor] = Counter()
+        self._with: dict[int, list[Factor]] = defaultdict(list)
+        self.multiply(formula)
+
+    def multiply(self, formula: Formula) -> None:
+        for factor, power in formula:
+            for v in () if factor in self._powers else members(factor.free):
+                self._with[v].append(factor)
+            self._powers[factor] += power
+
+    def _product(self, factors: Iterable[Factor]) -> Formula:
+        return frozenset((factor, power) for factor in factors if (power := self._powers[factor]))
+
+    def mentioning(self, variables: int) -> Formula:
+        return self._product(factor for v in members(variables) for factor in self._with[v])
+
+    @property
+    def formula(self) -> Formula:
+        return self._product(self._powers)
 
 
 def factored(over: int, formula: Formula) -> Formula:

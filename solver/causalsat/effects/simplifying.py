@@ -6,6 +6,7 @@ from functools import cached_property
 from causalsat.effects.formulas import (
     ONE,
     Factor,
+    Factors,
     Formula,
     Probability,
     Sum,
@@ -28,6 +29,7 @@ from causalsat_encodings.mixed.graphs import Adjacency
 from causalsat_encodings.mixed.walks import connections
 
 Shows = Callable[[Probability], bool]
+MANY_VARIABLES = 64
 
 
 def _probabilities(formula: Formula, power: int) -> list[Probability]:
@@ -151,19 +153,30 @@ class Simplifier:
                 return None
         return self._times(_without(formula, factors), joint._replace(on=joint.on & ~variable))
 
+    def _elimination_order(self, over: int) -> list[int]:
+        """The last variable first. Of many, every other one goes first, again and again, so that walks stay short."""
+        order = self.in_order(over)[::-1]
+        if len(order) > MANY_VARIABLES:
+            return [order[place] for place in sorted(range(len(order)), key=lambda place: place & -place)]
+        return order
+
     @memoized
     def summed(self, over: int, formula: Formula) -> Formula:
         """The sum of a formula over some variables."""
         if all(power > 0 for _, power in mentioning(formula, over)):
             over, formula = flattened(over, formula)
-        before = 0
+        before, factors = 0, Factors(formula)
         while before != over:
             before = over
-            for v in reversed(self.in_order(over)):
+            for v in self._elimination_order(over):
                 self.tick()
-                if (shorter := self._eliminated(1 << v, formula)) is not None:
-                    over, formula = over & ~(1 << v), shorter
-        return factored(over, formula)
+                # No factors bear on this but those with the variable, and those with a variable that they are on.
+                on = union(p.on for p in _probabilities(factors.mentioning(1 << v), 1))
+                near = factors.mentioning(on | 1 << v)
+                if (shorter := self._eliminated(1 << v, near)) is not None:
+                    over &= ~(1 << v)
+                    factors.multiply(ratio(shorter, near))
+        return factored(over, factors.formula)
 
     def _conditioned(self, formula: Formula) -> Formula:
         """The product with P(b | a, c) for P(a, b | c) / P(a | c)."""

@@ -59,19 +59,18 @@ class Goals[ModelType]:
         self._watched = list(dict.fromkeys([*self._watched, *pending]))
         delays: Counter[int] = Counter()
         shortest = EFFORT_PER_ROUND * (1 + len(self.search.space.identity) // LITERALS_PER_ROUND)
-        with budget.guard():
-            while pending and self._effort > 0:
-                first = pending[0]
-                with budget.effort(effort := min(shortest * 2 ** delays[first], self._effort)):
-                    while pending:
-                        if pending[0] not in self.examples:
-                            budget.report(f"{len(pending):,} questions to go")
-                            self._decide(pending[0])
-                        pending.popleft()
-                self._effort -= effort if pending else 0
-                if pending and pending[0] == first:
-                    delays[first] += 1
-                    pending.rotate(-1)
+        while pending and self._effort > 0 and not budget.stopped:
+            first = pending[0]
+            with budget.effort(effort := min(shortest * 2 ** delays[first], self._effort)), budget.guard():
+                while pending:
+                    if pending[0] not in self.examples:
+                        budget.report(f"{len(pending):,} questions to go")
+                        self._decide(pending[0])
+                    pending.popleft()
+            self._effort -= effort if pending else 0
+            if pending and pending[0] == first:
+                delays[first] += 1
+                pending.rotate(-1)
 
     def _decide(self, goal: int) -> None:
         search, space = self.search, self.search.space

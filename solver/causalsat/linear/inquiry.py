@@ -100,6 +100,7 @@ class Inquiry:
     """The searches on one body of evidence. Graphs alone come first, since what they rule out needs no algebra.
 
     Without a time limit, each of the two gets the `effort` for a first model, and as much for all that it settles.
+    With no features it serves only to list models, which goes on for as long as they are asked for.
     """
 
     def __init__(
@@ -108,7 +109,7 @@ class Inquiry:
         assert isinstance(graphs.space, GraphSpace)
         self.graphs = self.space = graphs.space
         self.evidence, self.budget = evidence, budget = self.graphs.evidence, graphs.budget
-        self._effort = effort = inf if budget.timeout else effort
+        self._effort = effort = inf if budget.timeout or not features else effort
         self.goals = _goals_in(graphs, () if numeric else features, effort)
         self._values: dict[Feature, tuple[Number, int]] = {}  # in one model, and the goal of another value
         self._bounds: dict[Feature, Bounds] = {}
