@@ -9,7 +9,7 @@ import causalsat
 from benchmarks.harness import header, row
 from causalsat.engine.budget import Budget, UndecidedError
 from causalsat.engine.smt import Condition, solution
-from causalsat.linear.solving import why
+from causalsat.linear.inquiry import why
 from causalsat.mixed.space import GraphSpace
 from causalsat_encodings.algebra.polynomials import ONE, number
 from causalsat_encodings.linear.equations import Unknowns

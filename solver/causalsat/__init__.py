@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from causalsat.effects.uncertain import EvidenceIdentification as EvidenceIdentification
     from causalsat.linear.checking import LinearCheck as LinearCheck
     from causalsat.linear.identification import LinearIdentification as LinearIdentification
+    from causalsat.linear.inquiry import Why as Why
     from causalsat.linear.model import LinearModel as LinearModel
     from causalsat.linear.planning import SettlingPlan as SettlingPlan
     from causalsat.linear.solving import LinearAnswer as LinearAnswer
-    from causalsat.linear.solving import Why as Why
     from causalsat.measurement.checking import MeasurementCheck as MeasurementCheck
     from causalsat.measurement.comparing import ScreenComparison as ScreenComparison
     from causalsat.measurement.evidence import CliqueFamilies as CliqueFamilies
@@ -106,7 +106,7 @@ _HOMES = {
     "Samples": "causalsat.data.simulation",
     "Weakening": "causalsat.prover.weakening",
     "Weakenings": "causalsat.prover.weakening",
-    "Why": "causalsat.linear.solving",
+    "Why": "causalsat.linear.inquiry",
 }
 
 

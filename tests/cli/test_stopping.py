@@ -59,7 +59,7 @@ def test_the_time_limit_holds_in_a_claim_file_and_leaves_no_alarm(hasty, saved):
 
 
 def test_an_overrun_keeps_what_was_established(hasty):
-    answer = causalsat.solve(FAMILIES, timeout=0.5, progress=lambda _: time.sleep(600))
+    answer = causalsat.solve(FAMILIES, timeout=0.5, progress=lambda said: "so far" in said and time.sleep(600))
     assert (answer.verdict, answer.stopped) == ("unknown", "the time limit of 0.5 s was reached")
     assert len(answer.models) == 1
 

@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
 import causalsat
-from causalsat.linear.solving import EdgeFinding
+from causalsat.linear.inquiry import EdgeFinding
 from causalsat.report.pictures.layout import layout_of
 from causalsat.report.pictures.linear import scene_of_findings
 from causalsat.report.pictures.output import rendered

@@ -22,7 +22,8 @@ from causalsat.formats.outputs import CERTIFICATE, MODEL, reserve_output
 if TYPE_CHECKING:
     from causalsat.certificates.certifying import Recheck
     from causalsat.core.reportable import Document
-    from causalsat.linear.solving import LinearAnswer, Why
+    from causalsat.linear.inquiry import Why
+    from causalsat.linear.solving import LinearAnswer
     from causalsat.measurement.solving import MeasurementAnswer
     from causalsat.prover.claim import Claim
     from causalsat.prover.finding import Finding, Findings

@@ -25,7 +25,8 @@ from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, TOTAL
 if TYPE_CHECKING:
     from causalsat.data.estimate import Estimate
     from causalsat.data.testing import Test
-    from causalsat.linear.solving import LinearAnswer, Why
+    from causalsat.linear.inquiry import Why
+    from causalsat.linear.solving import LinearAnswer
     from causalsat.measurement.model import MeasurementModel
     from causalsat.measurement.planning import ScreenPlan
     from causalsat.measurement.reasons import LatentWhy

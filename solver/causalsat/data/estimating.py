@@ -20,7 +20,8 @@ from causalsat.engine.execution import spread
 from causalsat.engine.fitting import Nearest
 from causalsat.engine.listing import Verdict
 from causalsat.linear import nearest as graphs
-from causalsat.linear.solving import EdgeFinding, LinearAnswer, Why, why
+from causalsat.linear.inquiry import EdgeFinding, Why, why
+from causalsat.linear.solving import LinearAnswer
 from causalsat.measurement.fit import NearestModels
 from causalsat.mixed.evidence import CovarianceMatrix, Experiments
 from causalsat.mixed.model import MixedGraph

@@ -10,8 +10,8 @@ from causalsat.data.estimation.answer import EstimatedFinding, LinearEstimate
 from causalsat.data.estimation.interventions import Data
 from causalsat.data.study import LinearStudy
 from causalsat.linear.determining import shown_by
+from causalsat.linear.inquiry import EdgeFinding, unknown_finding
 from causalsat.linear.planning import Standing
-from causalsat.linear.solving import EdgeFinding, unknown_finding
 from causalsat.mixed.evidence import Experiment, Experiments
 from causalsat.mixed.options import Design
 from causalsat_encodings.boolean.bitsets import bitset_of

@@ -109,7 +109,7 @@ def from_measurement_model(
 
 def from_linear_model(model: LinearModel, design: Experiments | None, rows: int, seed: int, tick: Tick) -> Samples:
     """Samples from each experiment. A graph without numbers is given random ones."""
-    from causalsat.linear.numeric import with_random_numbers
+    from causalsat.linear.fitting import with_random_numbers
 
     names, rng, design = model.variables, np.random.default_rng(seed), design_for(model.variables, design)
     _require_size(rows, len(names) * len(design.experiments))

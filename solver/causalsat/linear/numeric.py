@@ -9,7 +9,6 @@ from causalsat.core.intervals import Bounds, Interval, least_size
 from causalsat.engine.budget import Budget
 from causalsat.engine.space import DOUBT, HINT, ModelClass, Reason
 from causalsat.linear.consequences import Consequences, Demand, Source
-from causalsat.linear.fitting import with_random_numbers as with_random_numbers
 from causalsat.linear.matrices import Matrices
 from causalsat.linear.model import LinearModel
 from causalsat.linear.parameters import Clash, Realiser, meets

@@ -9,12 +9,14 @@ from causalsat.engine.budget import Budget
 from causalsat.engine.listing import Census, Listing, Verdict
 from causalsat.engine.proofs import Trace
 from causalsat.engine.search import Search
-from causalsat.linear.inquiry import UNDECIDED, Inquiry, unless_they_cancel
-from causalsat.linear.inquiry import EdgeFinding as EdgeFinding
-from causalsat.linear.inquiry import Reasons as Reasons
-from causalsat.linear.inquiry import Why as Why
-from causalsat.linear.inquiry import unknown_finding as unknown_finding
-from causalsat.linear.inquiry import why as why
+from causalsat.linear.inquiry import (
+    UNDECIDED,
+    EdgeFinding,
+    Inquiry,
+    Reasons,
+    unknown_finding,
+    unless_they_cancel,
+)
 from causalsat.mixed.counting import countable
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph

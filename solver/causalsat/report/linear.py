@@ -10,8 +10,9 @@ from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.formats.experiments import write_design, write_effect, write_statement
 from causalsat.formats.linear import write_model
+from causalsat.linear.inquiry import EdgeFinding, Reasons, Why
 from causalsat.linear.model import as_linear
-from causalsat.linear.solving import EdgeFinding, LinearAnswer, Reasons, Why
+from causalsat.linear.solving import LinearAnswer
 from causalsat.mixed.evidence import Background, ExperimentalEffect, Experiments, Said, StatedPremise, Statement
 from causalsat.mixed.model import MixedGraph
 from causalsat.report import json_of, lines_of

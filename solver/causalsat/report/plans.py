@@ -7,8 +7,8 @@ from causalsat.core.numbers import number_text, plain
 from causalsat.core.reportable import Json
 from causalsat.core.sections import Block
 from causalsat.formats.experiments import write_design
+from causalsat.linear.inquiry import EdgeFinding
 from causalsat.linear.planning import SettlingPlan
-from causalsat.linear.solving import EdgeFinding
 from causalsat.mixed.planning import Plan
 from causalsat.report import json_of, lines_of
 from causalsat.report.designs import pair_lines

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from causalsat.data.simulation import Samples
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
-    from causalsat.linear.solving import Why
+    from causalsat.linear.inquiry import Why
     from causalsat.measurement.planning import ScreenPlan
     from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.evidence import Experiments

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from causalsat.data.simulation import Samples
     from causalsat.data.study import AnyStudy
     from causalsat.data.testing import Testing
+    from causalsat.linear.inquiry import Why
     from causalsat.linear.planning import Goal
-    from causalsat.linear.solving import Why
     from causalsat.measurement.planning import ScreenPlan
     from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.planning import Plan
@@ -157,7 +157,7 @@ def edge_in(evidence: Experiments, question: EdgeQuestion) -> Feature:
 
 @families.why.register(Experiments)
 def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why | LatentWhy:
-    from causalsat.linear import solving
+    from causalsat.linear import inquiry
 
     edge = edge_in(evidence, question)
     if evidence.is_soft:
@@ -166,7 +166,7 @@ def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | N
         if evidence.has_estimates:
             return families.why(as_study(evidence), question, certificate, budget)
         return why_nearest(evidence, edge, budget)
-    answer = solving.why(evidence, edge, budget)
+    answer = inquiry.why(evidence, edge, budget)
     if certificate is None or not (answer.reasons or answer.conflict):
         return answer
     opposite = evidence if answer.conflict else evidence.insisting(edge, answer.finding.status == "absent")

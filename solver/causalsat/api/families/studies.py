@@ -23,7 +23,7 @@ from causalsat.mixed.evidence import Experiments
 if TYPE_CHECKING:
     from causalsat.data.estimating import LatentEstimate, NearestGraphFit
     from causalsat.data.estimation.answer import LinearEstimate
-    from causalsat.linear.solving import Why
+    from causalsat.linear.inquiry import Why
     from causalsat.measurement.planning import ScreenPlan
     from causalsat.measurement.reasons import LatentWhy
     from causalsat.mixed.planning import Plan

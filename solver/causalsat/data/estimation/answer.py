@@ -11,8 +11,8 @@ from causalsat.data.estimation.responses import Response
 from causalsat.data.fit import Fit
 from causalsat.data.testing import Testing
 from causalsat.engine.listing import Verdict
+from causalsat.linear.inquiry import EdgeFinding, Why
 from causalsat.linear.model import LinearModel
-from causalsat.linear.solving import EdgeFinding, Why
 from causalsat.mixed.evidence import Experiments
 from causalsat_encodings.mixed.graphs import Feature, possible_edges
 

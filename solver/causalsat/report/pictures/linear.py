@@ -9,7 +9,8 @@ from causalsat.core.numbers import number_text
 from causalsat.core.reportable import Document, Row, edge_rows
 from causalsat.linear.checking import LinearCheck
 from causalsat.linear.identification import FINITE, INFINITE, ONE, LinearIdentification
-from causalsat.linear.solving import EdgeFinding, LinearAnswer, Why
+from causalsat.linear.inquiry import EdgeFinding, Why
+from causalsat.linear.solving import LinearAnswer
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.model import MixedGraph
 from causalsat.report.frames import edge_row, model_rows
