@@ -157,7 +157,7 @@ def edge_in(evidence: Experiments, question: EdgeQuestion) -> Feature:
 
 @families.why.register(Experiments)
 def why(evidence: Experiments, question: EdgeQuestion, certificate: Location | None, budget: Budget) -> Why | LatentWhy:
-    from causalsat.linear import inquiry
+    from causalsat.linear import inquiry, solving
 
     edge = edge_in(evidence, question)
     if evidence.is_soft:
