@@ -28,6 +28,7 @@ SUITES = [
 ]
 SUITES += [
     "theorems",
+    "against_alloy",
     "plans",
     "effects",
     "estimates",
