@@ -26,6 +26,7 @@ else:
     conditions = (reduce(or_, (reduce(and_, (~edge[v, u] for u in some if u != v)) for v in some)) for some in sets)
 print(reduce(and_, conditions).global_model_count())
 """
+RUNS = 5
 EXAMPLE_10 = [(1, 4, 5), (2, 5, 6), (3, 4, 6), (4, 5, 6)]
 
 
@@ -48,15 +49,21 @@ def statements(rng, size):
     return [{"independent": [independent], "dependent": dependent}]
 
 
+def middle(results):
+    """Of several runs, each with its result, the one of median time."""
+    return sorted(results, key=lambda result: result[0].seconds)[RUNS // 2]
+
+
 def run(bench):
     def counted(document):
         ours = bench.causalsat("solve", bench.save(document), "--count")
         return ours, ours.json["count"] if ours.finished else None
 
     header("DAGs on", "count", "causalsat", "PySDD", "times faster")
-    for size in 5, 6, 7:
-        ours, count = counted(graphs(size, acyclic=True, confounding=False))
-        peers = [peer for formula in ("closure", "sets") if (peer := bench.peer("pysdd", PYSDD, size, formula))]
+    for size in 6, 7:
+        ours, count = middle(counted(graphs(size, acyclic=True, confounding=False)) for _ in range(RUNS))
+        tried = ([bench.peer("pysdd", PYSDD, size, formula) for _ in range(RUNS)] for formula in ("closure", "sets"))
+        peers = [middle((run, None) for run in runs)[0] for runs in tried if all(runs)]
         assert all(int(peer.output) == count for peer in peers if peer.finished and ours.finished)
         best = min(peers, key=lambda peer: peer.seconds, default=None)
         row(f"{size} nodes", count, ours, best, ours.against(best))

@@ -9,7 +9,7 @@ def run(bench):
     header("job", "one process", "two workers", "ratio")
     jobs = {
         "latent projection to 8 nodes": lambda jobs: proved(bench, "projection", 8, jobs),
-        "Theorem 4.4 to 8 latents": lambda jobs: bench.causalsat(*THEOREM, "--latents", 8, "--jobs", jobs),
+        "Theorem 4.4 to 7 latents": lambda jobs: bench.causalsat(*THEOREM, "--latents", 7, "--jobs", jobs),
         "`audit separation effects`": lambda jobs: bench.causalsat("audit", "separation", "effects", "--jobs", jobs),
     }
     for title, job in jobs.items():
