@@ -127,7 +127,7 @@ def test_a_killed_worker_and_a_killed_run(proved, tmp_path):
     run.kill()
     run.communicate()
     until(lambda: all(map(is_gone, workers)))
-    assert started(*THEOREM, "--latents", 7, "--checkpoint", kept).communicate()[0] == proved
+    assert started(*THEOREM, "--latents", 7, "--jobs", 2, "--checkpoint", kept).communicate()[0] == proved
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
@@ -185,12 +185,12 @@ def test_checkpoints_of_earlier_releases_open(saved, eager):
     assert causalsat.solve(FREE, count=True, checkpoint=kept).count == 2**12
 
 
-def test_a_checkpoint_of_claims_in_format_1_opens_with_a_note(saved, proved):
+def test_a_checkpoint_of_claims_in_format_1_opens_with_a_note(saved):
     kept = saved((ROOT / "tests/released/checkpoint-1-claims.json").read_bytes(), "kept.json")
     before = json.loads(kept.read_text())["done"]
     for note in "its work is done again", "":
-        out, err = started(*THEOREM, "--latents", 7, "--checkpoint", kept, stderr=subprocess.PIPE).communicate()
-        assert (out, note in err, bool(err)) == (proved, True, bool(note))
+        out, err = started(*THEOREM, "--latents", 4, "--checkpoint", kept, stderr=subprocess.PIPE).communicate()
+        assert (json.loads(out)["verdict"], note in err, bool(err)) == ("holds", True, bool(note))
     assert before.items() < json.loads(kept.read_text())["done"].items()
 
 

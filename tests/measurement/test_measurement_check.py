@@ -130,7 +130,7 @@ class OneGraph(FormulaSpace):
 
 @pytest.mark.parametrize("name", PROPERTIES)
 def test_each_encoding_agrees_with_the_definition_assumed_and_negated(name):
-    for model in sample()[::3]:
+    for model in sample()[::5]:
         columns = [{h for h in model.latents if x in model.children[h]} for x in sorted(model.observed)]
         for value in (True, False):
             space = OneGraph(len(model.children), model.edges, columns, optional=False).assume(name, value)

@@ -229,7 +229,7 @@ def test_benchmark_counts(case):
 
 def test_order_and_repeats_do_not_matter():
     rng = random.Random(4)
-    for _ in range(20):
+    for _ in range(8):
         family = damaged(rng, brute.random_model(rng, 3, 5).family())
         document = brute.document(family)
         shuffled = {

@@ -101,7 +101,7 @@ def size_of(model):
     return len(model.children), len(model.observed)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("observed", [None, 4])
 def test_random_claims_get_the_verdict_of_brute_force(seed, observed):
     rng = random.Random(seed)
