@@ -23,7 +23,7 @@ from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.screens import space_for
 from causalsat.measurement.spaces import FitSpace
 from causalsat_encodings.boolean.bitsets import in_order, is_subset, members, union
-from causalsat_encodings.boolean.circuit import TRUE
+from causalsat_encodings.boolean.circuit import FALSE, TRUE
 from causalsat_encodings.graphs.interventions import HARD, SOFT
 
 
@@ -130,7 +130,7 @@ class _Shared:
 
     def __init__(self) -> None:
         self.latents: dict[int, Status] = {}
-        self.edges: dict[tuple[int, int, str], Status] = {}
+        self.edges: dict[tuple[int, int, str], Status] = {}  # of the pairs that may be joined
         self.targets: list[tuple[list[int], str | None, bool]] = []  # as in a `Hit`
 
     def find(
@@ -147,8 +147,9 @@ class _Shared:
         self.latents = backbone(search, {row: space.has_latent(row) for row in rows})
         facts = {}
         for a, b in combinations((row for row in rows if self.latents[row] == "present"), 2):
-            facts[a, b, "->"], facts[a, b, "<-"] = space.has_edge(a, b), space.has_edge(b, a)
-            facts[a, b, "--"] = space.circuit.either(facts[a, b, "->"], facts[a, b, "<-"])
+            forward, backward = space.has_edge(a, b), space.has_edge(b, a)
+            if (joined := space.circuit.either(forward, backward)) != FALSE:
+                facts |= {(a, b, "->"): forward, (a, b, "<-"): backward, (a, b, "--"): joined}
         environments, model = space.evidence.environments, known[0]
         choice = space.choice_of(model) if with_targets else ()
         hit = [in_order({model.rows[h] for h in members(made.targets)}) for made in choice]
