@@ -34,7 +34,6 @@ SUITES += [
     "estimates",
     "factors",
     "real_data",
-    "scaling",
     "workers",
     "recovery",
     "census",

@@ -1,7 +1,6 @@
 """Claims from a Python file, and claims as plain data."""
 
 import sys
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -60,6 +59,8 @@ def read_claims(location: Location) -> list[Claim]:
     except SyntaxError as error:
         raise InputError(f"{name}, line {error.lineno}: {error.msg}") from None
     except (Exception, SystemExit) as error:
+        import traceback
+
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == name]
         cause = str(error) if isinstance(error, ClaimError | InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{name}{f', line {lines[-1]}' if lines else ''}: {cause}") from None
