@@ -145,7 +145,7 @@ class _Shared:
             return
         rows = in_order({row for model in known for row in model.rows}.union(space.possible_latents))
         self.latents = backbone(search, {row: space.has_latent(row) for row in rows})
-        facts = {}
+        facts: dict[tuple[int, int, str], int] = {}
         for a, b in combinations((row for row in rows if self.latents[row] == "present"), 2):
             forward, backward = space.has_edge(a, b), space.has_edge(b, a)
             if (joined := space.circuit.either(forward, backward)) != FALSE:
