@@ -85,8 +85,11 @@ class Cases:
         assert self._found
         return self._found
 
-    def refutations(self, *, on_workers: bool) -> list[Lemmas | None] | None:
-        """For each case its lemmas, or None if it was split into cubes. None instead if there is a counterexample."""
+    def refutations(self, *, is_long: bool) -> list[Lemmas | None] | None:
+        """For each case its lemmas, or None if it was split into cubes. None instead if there is a counterexample.
+
+        Workers are used once the run `is_long`, or if it has a checkpoint, from which a long run resumes at once.
+        """
         every, found = choices(self.claim, self.size), dict[int, Lemmas | None]()
         if every == [()] and (depth := self._depth_of_cubes()):
             from causalsat.engine.cubes import is_empty
@@ -94,7 +97,8 @@ class Cases:
             return [None] if is_empty(self._whole, depth, _has_model) else None
 
         def run(left: list[int]) -> Generator[tuple[int, Lemmas | None]]:
-            if on_workers and len(left) > 1 and current_execution().workers:
+            workers, checkpoint, _ = current_execution()
+            if workers and len(left) > 1 and (is_long or checkpoint):
                 task = partial(_on_worker, repr((self.claim, self.size)), self.claim, self.size)
                 return spread(task, [every[k] for k in left], self.budget)
             return ((position, self.lemmas(every[k])) for position, k in enumerate(left))

@@ -127,7 +127,7 @@ def _stages(claim: Claim, budget: Budget, limit: int | None) -> Iterator[Proof]:
 
     def searches(tied: Iterable[Size]) -> Iterator[Searching]:
         for cases in (Cases(claim, size, budget) for size in tied):
-            if (used := cases.refutations(on_workers=monotonic() - start >= SECONDS_BEFORE_WORKERS)) is None:
+            if (used := cases.refutations(is_long=monotonic() - start >= SECONDS_BEFORE_WORKERS)) is None:
                 yield cases.whole()
             else:
                 lemmas.extend(used)
