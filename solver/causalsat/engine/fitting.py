@@ -9,7 +9,7 @@ from typing import NamedTuple
 from causalsat.core.errors import confirm
 from causalsat.engine.annealing import Scale
 from causalsat.engine.budget import Budget
-from causalsat.engine.optimum import NO_GUIDE, Guide, Optimum, minimise
+from causalsat.engine.optimum import NO_ADVICE, Advice, Optimum, minimise
 from causalsat.engine.search import Search
 from causalsat_encodings.boolean.circuit import Assignment
 
@@ -58,14 +58,14 @@ class Fitting[State]:
         state_of: Callable[[Assignment], State],
         *assumed: int,
         start: Iterable[int],
-        guide: Guide = NO_GUIDE,
+        advice: Advice = NO_ADVICE,
         narrow: bool = False,
     ) -> tuple[Optimum, State] | None:
         """The optimum of a search and a state that attains it, checked directly. None if the search has no model.
 
         With `narrow`, the search holds only the cheapest models afterwards.
         """
-        optimum = minimise(search, prices, *assumed, start=start, guide=guide)
+        optimum = minimise(search, prices, *assumed, start=start, advice=advice)
         confirm(assumed or (optimum.cost if optimum else inf) <= self.cost, "a fit that was found is lost")
         if optimum is None:
             return None

@@ -24,7 +24,7 @@ class Optimum:
     attained: int
 
 
-class Guide(NamedTuple):
+class Advice(NamedTuple):
     """What a caller knows that may shorten the search. None of it can change the optimum.
 
     `better` sees each model that turns up. If it then knows a cheaper model than any before, it gives the soft literals
@@ -37,7 +37,7 @@ class Guide(NamedTuple):
     trusted: int = 0
 
 
-NO_GUIDE = Guide()
+NO_ADVICE = Advice()
 Bound = tuple[tuple[int, ...], int]  # of these literals, at most so many are true
 
 
@@ -87,9 +87,9 @@ class _Proof[ModelType]:
     """
 
     def __init__(
-        self, search: Search[ModelType], soft: _SoftLiterals, best: Assignment, assumed: Sequence[int], guide: Guide
+        self, search: Search[ModelType], soft: _SoftLiterals, best: Assignment, assumed: Sequence[int], advice: Advice
     ) -> None:
-        self.search, self.soft, self.assumed, self.guide = search, soft, assumed, guide
+        self.search, self.soft, self.assumed, self.advice = search, soft, assumed, advice
         self.falsified = dict.fromkeys(literal for literal, _ in soft.weights.most_common() if not best[literal])
         self.better: list[int] | None = None  # it describes a model that refutes the attempt
 
@@ -100,7 +100,7 @@ class _Proof[ModelType]:
                 self.soft.relax(core)
 
     def cores(self) -> Iterator[list[int]]:
-        """Relax cores until the lower bound is the optimum, or the guide has a `better` model."""
+        """Relax cores until the lower bound is the optimum, or the advice has a `better` model."""
         while self.falsified:
             for literal in list(self.falsified):
                 self.search.budget.report(f"proving the best fit: {len(self.falsified):,} to go")
@@ -119,13 +119,13 @@ class _Proof[ModelType]:
         while literal in weights:
             kept = self._nearest_first(literal, (k for k, w in weights.items() if w >= level and k not in falsified))
             if (model := search.find(*self.assumed, literal, *kept)) is None:
-                blamed, trusted = [other for other in kept if other in search.core], self.guide.trusted
+                blamed, trusted = [other for other in kept if other in search.core], self.advice.trusted
                 core = [literal, *blamed[:trusted]]
                 core += shrunk_core(search, [*self.assumed, *core], blamed[trusted:])
                 self.soft.relax(core)
                 yield core
                 level = min(level, weights[literal])
-            elif (better := self.guide.better(model)) is not None:
+            elif (better := self.advice.better(model)) is not None:
                 self.better = better
                 return
             elif len(kept) < sum(other not in falsified for other in weights):
@@ -139,7 +139,7 @@ class _Proof[ModelType]:
     def _nearest_first(self, literal: int, others: Iterable[int]) -> list[int]:
         """A solver blames the first assumptions that conflict, so this order makes cores small."""
         heaviest_first = sorted(others, key=self.soft.weights.__getitem__)[::-1]
-        if (here := (places := self.guide.places).get(literal)) is None:
+        if (here := (places := self.advice.places).get(literal)) is None:
             return heaviest_first
         return sorted(heaviest_first, key=lambda other: (places[other] ^ here).bit_count() if other in places else inf)
 
@@ -149,13 +149,13 @@ def minimise[ModelType](
     costs: Iterable[tuple[int, int]],
     *assumed: int,
     start: Iterable[int] = (),
-    guide: Guide = NO_GUIDE,
+    advice: Advice = NO_ADVICE,
 ) -> Optimum | None:
     """The least total weight of true literals, or None if there is no model. `start` may describe a good model."""
     costs, start = list(costs), list(start)
     cores: list[list[int]] = []
     while best := search.find(*assumed, *start) or (search.find(*assumed) if start else None):
-        proof = _Proof(search, soft := _SoftLiterals(costs), best, assumed, guide)
+        proof = _Proof(search, soft := _SoftLiterals(costs), best, assumed, advice)
         proof.reuse(cores)
         cores += proof.cores()
         if proof.better is None:

@@ -13,7 +13,7 @@ from causalsat.core.errors import InputError
 from causalsat.engine.annealing import Scale, Weights, anneal, descend
 from causalsat.engine.budget import Budget
 from causalsat.engine.fitting import Fitting, Margin, Nearest
-from causalsat.engine.optimum import Guide, Optimum
+from causalsat.engine.optimum import Advice, Optimum
 from causalsat.engine.search import Search
 from causalsat.linear.solving import LinearAnswer, solve
 from causalsat.mixed.clauses import search_by_clauses
@@ -218,8 +218,8 @@ class _GraphFitting(Fitting[int]):
             if premise in self._soft
         }
         assumed = [space.goal(pinned, bool(start & self.bits[pinned]))] if pinned else []
-        guide = Guide(better, places, TRUSTED)
-        found = self.cheapest(self.search, prices, self._state_in, *assumed, start=self._kept_by(start), guide=guide)
+        advice = Advice(better, places, TRUSTED)
+        found = self.cheapest(self.search, prices, self._state_in, *assumed, start=self._kept_by(start), advice=advice)
         if found:
             self.offer(found[1])
         return found and found[0]
