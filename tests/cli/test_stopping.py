@@ -44,6 +44,13 @@ def hasty(monkeypatch):
     monkeypatch.setattr(deadline, "GRACE", 0.05)
 
 
+@pytest.fixture
+def endless_picture(monkeypatch, saved):
+    """A graph large enough to be drawn in a child, where Graphviz has been replaced by a loop without end."""
+    monkeypatch.setenv("PYTHONPATH", str(saved("def AGraph():\n    while True: pass", "pygraphviz.py").parent))
+    return saved(complete(13))
+
+
 @pytest.mark.parametrize("command", ["why . x y", "compare . .", *ONE_INPUT])
 def test_the_time_limit_holds_while_the_input_never_comes(run, hasty, tmp_path, command):
     os.mkfifo(silent := tmp_path / "silent")
@@ -70,16 +77,16 @@ def test_a_wide_table_stops_in_any_thread():
         pool.submit(causalsat.solve, frame, assume={"complete_targets": True}, timeout=1).result()
 
 
-def test_drawing_stops_at_the_time_limit(run, saved, tmp_path):
+def test_drawing_stops_at_the_time_limit(run, endless_picture, tmp_path):
     before = set(psutil.Process().children())
-    assert run("draw", saved(complete(60)), "-o", tmp_path / "a.svg", "--timeout", 0.3)[0] == 3
+    assert run("draw", endless_picture, "-o", tmp_path / "a.svg", "--timeout", 0.3)[0] == 3
     assert not (tmp_path / "a.svg").exists()
     assert set(psutil.Process().children()) <= before
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
-def test_drawing_stops_at_a_signal(saved, number):
-    run = started("draw", saved(complete(100)), stderr=subprocess.PIPE)
+def test_drawing_stops_at_a_signal(endless_picture, number):
+    run = started("draw", endless_picture, stderr=subprocess.PIPE)
     graphviz = busy_child(run)
     run.send_signal(number)
     assert run.communicate(timeout=60) == ("", "causalsat: no answer, because it was interrupted\n")
