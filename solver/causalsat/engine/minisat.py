@@ -1,4 +1,4 @@
-"""A search on MiniSat, for thousands of easy queries with many assumptions. CaDiCaL takes several times as long."""
+"""MiniSat, for many easy queries under assumptions. CaDiCaL takes several times as long on those, but not on hard ones."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,7 @@ from causalsat.engine.budget import Budget
 from causalsat.engine.sat import Sat
 from causalsat.engine.search import Search
 from causalsat.engine.space import Space
-from causalsat_encodings.boolean.circuit import Clause
+from causalsat_encodings.boolean.circuit import TRUE, Circuit, Clause, Clauses
 
 PROPAGATIONS_PER_SLICE = 1_000_000
 
@@ -45,6 +45,21 @@ class Minisat(Sat):
 
     def core(self, assumed: Sequence[int]) -> set[int]:
         return set(pysolvers.minisatgh_core(self._solver.minisat) or ())
+
+
+class QuickRefuter:
+    """One solver for a run of easy refutations on one circuit. It gives up for good at the first that it misses."""
+
+    def __init__(self, circuit: Circuit, budget: Budget) -> None:
+        self._clauses, self._minisat, self._is_in_use = Clauses(circuit), Minisat(budget), True
+        self._minisat.add([(TRUE,)])
+
+    def refutes(self, literals: Sequence[int]) -> bool:
+        """Whether one slice shows that the literals cannot all be true."""
+        if self._is_in_use:
+            self._minisat.add(self._clauses.defining(literals))
+            self._is_in_use = self._minisat.attempt(literals) is False
+        return self._is_in_use
 
 
 class MinisatSearch[ModelType](Search[ModelType]):

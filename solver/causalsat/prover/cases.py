@@ -16,7 +16,6 @@ from causalsat.prover.claim import Claim
 from causalsat.prover.instances import Instance
 from causalsat.prover.scopes import NODES_IN_A_CASE, Size
 from causalsat.prover.spaces import Case, Counterexamples
-from causalsat_encodings.boolean.circuit import FALSE
 from causalsat_encodings.logic import sorts
 
 LEAST_NODES_FOR_CASES = 6
@@ -67,7 +66,7 @@ class Cases:
 
     def lemmas(self, case: Case) -> Lemmas | None:
         """Those that it takes to show that this case is empty, or None if it is not."""
-        if FALSE in (space := self._space(case)).constraints.values():
+        if (space := self._space(case)).is_plainly_empty():
             return ()
         if not _has_model(search := Search(space)):
             return tuple(search.lemmas)

@@ -1,9 +1,11 @@
 """The counterexamples to a claim that have one exact size, as a search space."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from causalsat.core.errors import confirm
 from causalsat.engine.budget import Budget
+from causalsat.engine.minisat import QuickRefuter
 from causalsat.engine.optimum import minimise
 from causalsat.engine.quantifiers import FormulaSpace
 from causalsat.engine.search import Search
@@ -63,6 +65,17 @@ class Counterexamples(FormulaSpace[Instance]):
     def _literal_of(self, case: Case) -> int:
         bindings = Bindings((self._sets.get(parameter, parameter), value) for parameter, value in self._values.items())
         return self._negation.literal(self.grounder, bindings | dict(zip(self._nodes, case)))
+
+    @cached_property
+    def _refuter(self) -> QuickRefuter:
+        return QuickRefuter(self.circuit, self.budget)
+
+    def is_plainly_empty(self) -> bool:
+        """Whether it folds to false, or is a case that the solver which all cases share soon finds empty."""
+        literals = list(self.constraints.values())
+        if FALSE in literals:
+            return True
+        return bool(self.case) and not self.grounder.has_deferred and self._refuter.refutes(literals)
 
     def backward_edges(self) -> list[int]:
         """Those of other DAGs that run against the ordered graph: out of early nodes first, and the shortest first."""
