@@ -197,7 +197,7 @@ class Claim:
         return Implies(And.of(self.assumptions), self.conclusion) if self.assumptions else self.conclusion
 
     def of_sort(self, sort: Sort) -> list[Variable]:
-        return [parameter for parameter in self.parameters if kind_of(parameter).sort == sort]
+        return [parameter for parameter in self.parameters if parameter.sort.owned_by(None) == sort]
 
     @property
     def structures(self) -> list[Variable]:

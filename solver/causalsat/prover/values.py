@@ -16,11 +16,9 @@ from causalsat.effects.hedges import is_identifiable
 from causalsat.engine.budget import Budget
 from causalsat.linear.model import LinearModel
 from causalsat.measurement.assumptions import Assumptions
-from causalsat.measurement.comparing import matching_latents
 from causalsat.measurement.evidence import CliqueFamilies, observe
 from causalsat.measurement.model import MeasurementModel
 from causalsat.measurement.properties import WITNESSES, Inspection
-from causalsat.measurement.solving import models
 from causalsat.measurement.worlds import worlds_of
 from causalsat.mixed.model import MixedGraph
 from causalsat.prover.rivals import rivals_of
@@ -169,7 +167,14 @@ class Checks(Evaluation):
         def evidence(m: Model) -> set[object]:
             return {(world.graph, world.shifted) for world in self.inspection(m).worlds}
 
+        def same_class(a: Model, b: Model) -> bool:
+            from causalsat.measurement.comparing import matching_latents
+
+            return matching_latents(as_measurement_model(a), as_measurement_model(b)) is not None
+
         def rivals(kind: type[Rivals], m: Model, wanted: Definition | None = None) -> Iterator[Model]:
+            from causalsat.measurement.solving import models
+
             if {h for h, _ in m.measures} != m.graph.nodes or {x for _, x in m.measures} != m.observed:
                 return iter(())
             if m.screen != SINGLE_HARD or kind not in (SmallRivals, LargeRivals):
@@ -185,7 +190,7 @@ class Checks(Evaluation):
             ),
             "identified": _is_identified,
             "same_evidence": lambda a, b: evidence(a) == evidence(b),
-            "same_class": lambda a, b: matching_latents(as_measurement_model(a), as_measurement_model(b)) is not None,
+            "same_class": same_class,
             **{kind.name: partial(rivals, kind) for kind in Rivals.__subclasses__()},
         }
         super().__init__(nodes, budget.check, checks)
