@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
-from causalsat.api.evidence import Assume
 from causalsat.api.families import Overrides
-from causalsat.api.inputs import Source, design_of, load_diagram, taking
+from causalsat.api.inputs import Assume, Source, as_assumptions, design_of, load_diagram, taking
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.names import Names
@@ -106,7 +105,7 @@ def identify(
     else:
         from causalsat.effects.uncertain import identify_from
 
-        evidence = _exact_experiments(source, value, Overrides(assume or {}, None, knowledge), linear)
+        evidence = _exact_experiments(source, value, Overrides(as_assumptions(assume), None, knowledge), linear)
         variables = Variables.of(evidence.variables)
         question = Question(variables.names, read_effect(variables, do, on, given), data_in(variables, design))
         return identify_from(evidence, question, budget, check_in(variables, question, formula, adjust))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import inf
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 from causalsat.api import families
 from causalsat.api.claims import certified
 from causalsat.api.families import EdgeQuestion, Overrides, PlanOptions
-from causalsat.api.inputs import Limit, Source, as_limit, load, taking
+from causalsat.api.inputs import Assume, Limit, Source, as_assumptions, as_limit, load, taking
 from causalsat.api.running import running
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from causalsat.measurement.solving import MeasurementAnswer
     from causalsat.mixed.model import MixedGraph
     from causalsat.mixed.planning import Plan
-
-Assume = Mapping[str, object] | None
 
 
 def _evidence(command: str, source: Source, overrides: Overrides) -> Document:
@@ -84,7 +82,7 @@ def solve(
     """
     budget = Budget(timeout, progress)
     reserve_output(certificate, "the certificate", CERTIFICATE)
-    subject = _evidence("solve", evidence, Overrides(assume or {}, max_latents, knowledge))
+    subject = _evidence("solve", evidence, Overrides(as_assumptions(assume), max_latents, knowledge))
     if type(sample) is not int or sample < 0:
         raise InputError(f"the number of samples cannot be {sample!r}")
     if subject.is_soft:
@@ -115,7 +113,7 @@ def models(
     evidence: Source, *, assume: Assume = None, max_latents: int | None = None
 ) -> Iterator[MeasurementModel | MixedGraph]:
     """Every model that fits the evidence, each found when it is asked for. Of linear models, one for each graph."""
-    if (subject := _evidence("solve", evidence, Overrides(assume or {}, max_latents))).is_soft:
+    if (subject := _evidence("solve", evidence, Overrides(as_assumptions(assume), max_latents))).is_soft:
         raise InputError("`models` needs exact evidence; `solve` lists the models that fit data best")
     return cast("Iterator[MeasurementModel | MixedGraph]", families.models(subject, Budget()))
 
@@ -147,7 +145,7 @@ def why(
     reserve_output(certificate, "the certificate", CERTIFICATE)
     with taking("why", evidence, subject := load(evidence)):
         if knowledge or families.why.takes(subject):
-            subject = families.assuming(subject, Overrides(assume or {}, max_latents, knowledge))
+            subject = families.assuming(subject, Overrides(as_assumptions(assume), max_latents, knowledge))
         return families.why(subject, EdgeQuestion(cause, effect, confounded), certificate, budget)
 
 
@@ -189,7 +187,7 @@ def plan(
         raise InputError("--values does not go with --pairs, which looks at no results")
     with taking("plan", evidence, subject := load(evidence)):
         if families.plan.takes(subject):
-            subject = families.assuming(subject, Overrides(assume or {}, max_latents, knowledge))
+            subject = families.assuming(subject, Overrides(as_assumptions(assume), max_latents, knowledge))
         if subject.kind == "experiments" and intervention is not None:
             raise InputError("--intervention is only for clique families")
         if subject.kind == "clique-families" and most is not None:

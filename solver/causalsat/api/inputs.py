@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Source = Document | Location | Mapping[str, object] | Iterable[object]
 Values = str | float | Sequence[str | float]
 Limit = int | Literal["all"]
+Assume = Mapping[str, object] | Iterable[str] | None
 
 
 def _is_path(source: object) -> TypeGuard[Location]:
@@ -224,6 +225,22 @@ def design_of(verb: str, source: Source | None) -> Experiments | None:
         return None
     with taking(verb, source, value := load(source)):
         return families.as_design(value)
+
+
+def _setting(text: object) -> tuple[str, bool | int | str]:
+    if not isinstance(text, str):
+        raise InputError(f'an assumption is NAME, "not NAME" or NAME=VALUE, not {text!r}')
+    name, equals, value = (part.strip() for part in text.lower().partition("="))
+    if not equals:
+        name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
+
+
+def as_assumptions(assume: Assume) -> Mapping[str, object]:
+    """The value of each assumption, from a mapping or from one or more of NAME, "not NAME" and NAME=VALUE."""
+    if assume is None or isinstance(assume, Mapping):
+        return assume or {}
+    return dict(map(_setting, assume if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]))
 
 
 def as_limit(limit: Limit) -> int | None:

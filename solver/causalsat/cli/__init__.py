@@ -77,11 +77,8 @@ def _call(command: str, given: Given, progress: Progress | None) -> Any:
     function = given.pop("run")
     sources = [given.pop(key) for key in ("source", "second") if key in given]
     sources = [source[0] if isinstance(source, list) and len(source) == 1 else source for source in sources]
-    given |= {
-        key: dict(given[key])
-        for key in ("assume", "intervened")
-        if key in given and command not in ("prove", "find", "weaken")
-    }
+    if "intervened" in given:
+        given["intervened"] = dict(given["intervened"])
     takes = signature(function).parameters
     if "data" in given:
         given["data"] = causalsat.load(given["data"], **{key: given.pop(key) for key in LAYOUT if key in given})

@@ -18,14 +18,6 @@ def limit(text: str) -> Limit:
     return "all" if text == "all" else int(text)
 
 
-def setting(text: str) -> tuple[str, bool | int | str]:
-    """An assumption's name and value, from NAME, "not NAME" or NAME=VALUE."""
-    name, equals, value = (part.strip() for part in text.lower().partition("="))
-    if not equals:
-        name, value = (name[4:].strip(), "false") if name.startswith("not ") else (name, "true")
-    return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
-
-
 def targets(text: str) -> tuple[str, list[str]]:
     table, equals, names = text.rpartition("=")
     if not equals:
@@ -77,9 +69,7 @@ def tests(parser: ArgumentParser) -> _ActionsContainer:
 
 
 def assumptions(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--assume", type=setting, action="append", metavar="NAME", help='NAME, "not NAME" or NAME=VALUE'
-    )
+    parser.add_argument("--assume", action="append", metavar="NAME", help='NAME, "not NAME" or NAME=VALUE')
     knowledge(parser)
 
 

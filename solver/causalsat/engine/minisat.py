@@ -1,4 +1,4 @@
-"""MiniSat, for many easy queries under assumptions. CaDiCaL takes several times as long on those, but not on hard ones."""
+"""MiniSat, for many easy queries under assumptions. CaDiCaL takes several times as long on those."""
 
 from collections.abc import Iterable, Sequence
 
