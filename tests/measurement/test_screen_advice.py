@@ -9,6 +9,7 @@ from oracles import screen_advice
 
 import causalsat
 from causalsat.cli import main
+from causalsat.engine.budget import OUT_OF_EFFORT
 
 PAIR = [[["a", "b"]], [["a"], ["b"]]]
 
@@ -116,3 +117,29 @@ def test_a_stop_claims_nothing():
 
 def interrupt(message):
     raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("evidence", [ROOT / "examples/example-10.yaml", NUDGED], ids=["complete", "screen"])
+def test_the_default_effort_ends_a_search_with_nothing_false(evidence, monkeypatch):
+    def statuses(answer):
+        return {(latent.children, latent.status) for latent in answer.latents}
+
+    whole, stops = causalsat.solve(evidence), set()
+    latent = ",".join(whole.latents[-1].children) + ","
+    status = causalsat.why(evidence, latent).verdict
+    for effort in (int(1.5**power) for power in range(30)):
+        monkeypatch.setattr("causalsat.api.families.measurement.EFFORT", effort)
+        answer, why, plan = causalsat.solve(evidence), causalsat.why(evidence, latent), causalsat.plan(evidence)
+        assert answer == whole or answer.stopped
+        assert answer.verdict in ("unknown", whole.verdict)
+        assert statuses(answer) <= statuses(whole)
+        assert why.verdict in ("unknown", status)
+        stops |= {(verb, own.stopped) for verb, own in enumerate([answer, why, plan])}
+    assert stops == {(verb, stopped) for verb in range(3) for stopped in (None, OUT_OF_EFFORT)}
+
+
+@pytest.mark.parametrize("options", [{"timeout": 600}, {"count": True}, {"limit": "all"}], ids=str)
+def test_a_long_search_that_was_asked_for_has_no_default_effort(options, monkeypatch):
+    monkeypatch.setattr("causalsat.api.families.measurement.EFFORT", 0)
+    answer = causalsat.solve(ROOT / "examples/example-10.yaml", **options)
+    assert (answer.count, answer.stopped) == (2, None)

@@ -11,6 +11,7 @@ from causalsat.engine.deadline import deadline_for
 from causalsat_encodings.boolean.circuit import Tick, TooLargeError
 
 Progress = Callable[[str], None]
+OUT_OF_EFFORT = "the default effort was spent; --timeout allows more"
 STOPS = (StoppedError, TooLargeError, KeyboardInterrupt, MemoryError)
 
 
@@ -44,7 +45,7 @@ class Budget:
         self.timeout = timeout
         self._deadline = deadline_for(timeout)
         self._end = self._deadline.at
-        self._effort, self._per_check = inf, 0
+        self._effort, self._per_check, self._default_effort = inf, 0, inf
         self._progress = progress
         self.stopped: str | None = None
 
@@ -66,9 +67,19 @@ class Budget:
 
     def spend(self, effort: int) -> None:
         """Count solver steps. Unlike time, they are the same on every run."""
-        self._effort -= effort
-        if self._effort < 0:
-            raise _OutOfEffortError
+        if self._effort < inf:
+            self._effort -= effort
+            if self._effort < 0:
+                raise _OutOfEffortError
+        else:
+            self._default_effort -= effort
+            if self._default_effort < 0:
+                raise StoppedError(OUT_OF_EFFORT)
+
+    def limit_by_default(self, steps: float) -> None:
+        """Unless it has a time limit, so many steps stop it as one would. Blocks with their own `effort` are apart."""
+        if self.timeout is None:
+            self._default_effort = steps
 
     @contextmanager
     def guard(self) -> Iterator[None]:

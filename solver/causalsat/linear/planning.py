@@ -7,14 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from causalsat.core.errors import confirm
-from causalsat.engine.budget import Budget
+from causalsat.engine.budget import OUT_OF_EFFORT, Budget
 from causalsat.engine.search import Search
 from causalsat.linear.determining import Equations, shown_by
 from causalsat.linear.inquiry import UNDECIDED, EdgeFinding, Inquiry, Reasons, unknown_finding
 from causalsat.linear.planner import Planner
 from causalsat.mixed.evidence import Experiments
 from causalsat.mixed.options import Design
-from causalsat.mixed.planning import EFFORT, OUT_OF_EFFORT, Plan, experiments_of
+from causalsat.mixed.planning import EFFORT, Plan, experiments_of
 from causalsat.mixed.rivals import RivalSpace
 from causalsat.mixed.space import GraphSpace, obeys
 from causalsat_encodings.mixed.graphs import TOTAL, Adjacency, Feature, possible_edges

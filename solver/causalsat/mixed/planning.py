@@ -13,7 +13,7 @@ from math import comb, inf
 from causalsat.core.errors import confirm
 from causalsat.core.names import Edge
 from causalsat.core.reportable import Reportable
-from causalsat.engine.budget import Budget
+from causalsat.engine.budget import OUT_OF_EFFORT, Budget
 from causalsat.engine.search import Search
 from causalsat.mixed.evidence import Experiment, Experiments
 from causalsat.mixed.options import Design, Options
@@ -24,7 +24,6 @@ from causalsat_encodings.boolean.relations import ascending
 Pair = tuple[int, int]
 EFFORT = 60_000_000
 EFFORT_PER_VARIABLE = 3
-OUT_OF_EFFORT = "the default effort was spent; --timeout allows more"
 
 
 @dataclass(frozen=True)

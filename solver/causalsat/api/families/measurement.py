@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from causalsat.mixed.evidence import Experiments
     from causalsat_encodings.graphs.interventions import Screen
 
+EFFORT = 500_000_000  # a few minutes
+
 
 @families.designed.register(MeasurementModel)
 def designed(model: MeasurementModel, listed: Experiments | None, screen: Screen) -> tuple[Document, LatentDesign]:
@@ -115,6 +117,8 @@ def solve(
 ) -> Reportable:
     from causalsat.measurement.solving import solve
 
+    if not count and limit is not None:
+        budget.limit_by_default(EFFORT)
     return solve(evidence, budget, limit=limit, count=count, sample=sample, seed=seed)
 
 
@@ -133,6 +137,7 @@ def why(evidence: CliqueFamilies, question: EdgeQuestion, certificate: Location 
         raise InputError("--confounded is only for experiments; in clique families a common cause is a latent")
     if certificate is not None:
         raise InputError("`why` has no certificate for clique families; that of `solve` covers all the models")
+    budget.limit_by_default(EFFORT)
     return why(evidence, budget, question.cause, question.effect)
 
 
@@ -144,6 +149,7 @@ def plan(evidence: CliqueFamilies, options: PlanOptions, budget: Budget) -> Scre
     if options.bounds or options.values or options.pairs or kind != DIRECTED:
         raise InputError("a plan for clique families takes only --edge, --intervention and assumptions")
     edge = None if ends is None else Located(ends, Origin("edge")).pair(None, "latent")
+    budget.limit_by_default(EFFORT)
     return plan(evidence, budget, edge, options.intervention)
 
 
