@@ -32,7 +32,7 @@ MAKERS = {
     ),
 }
 # The formulas that this encoding gives for the released certificates. If they change, raise ENCODING and replace this.
-FINGERPRINT = 4, "33adc57abaed1a27"
+FINGERPRINT = 5, "ef301994bc6e161c"
 
 
 def files_of(path):

@@ -25,7 +25,7 @@ from causalsat.prover.scopes import sizes
 from causalsat.prover.spaces import Counterexamples
 
 # Raise this whenever any problem comes to be encoded as another formula. A test notices when that is due.
-ENCODING = 4
+ENCODING = 5
 
 NewSpace = Callable[[Budget], Space[Any]]
 

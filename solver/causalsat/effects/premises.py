@@ -9,15 +9,15 @@ from causalsat_encodings.boolean.bitsets import members
 from causalsat_encodings.boolean.circuit import FALSE, Circuit, memoized
 from causalsat_encodings.boolean.relations import Pair, Table, certain, disjunctions, table, transitive_closure
 from causalsat_encodings.graphs.connections import OpenWalks
+from causalsat_encodings.mixed.connections import walks_under
 from causalsat_encodings.mixed.graphs import CONFOUNDED, DIRECTED, Feature
 
 
 class Premises:
     def __init__(self, circuit: Circuit, size: int, edges: Mapping[Feature, int]) -> None:
-        self.circuit, self.size = circuit, size
+        self.circuit, self.size, self._edges = circuit, size, edges
         self._arrows = table(((u, v), literal) for (kind, u, v), literal in edges.items() if kind == DIRECTED)
-        confounders = {(u, v): literal for (kind, u, v), literal in edges.items() if kind == CONFOUNDED}
-        self._confounders = confounders | {(v, u): literal for (u, v), literal in confounders.items()}
+        self._confounders = {(u, v): literal for (kind, u, v), literal in edges.items() if kind == CONFOUNDED}
 
     def _separated(self, walks: OpenWalks, a: int, b: int, given: int) -> int:
         """A walk between two sets has a part that enters neither on its way."""
@@ -27,9 +27,8 @@ class Premises:
 
     @memoized
     def _walks(self, intervened: int, cut: int) -> OpenWalks:
-        arrows = {(u, v): e for (u, v), e in self._arrows.items() if not (cut >> u | intervened >> v) & 1}
-        confounders = {(u, v): e for (u, v), e in self._confounders.items() if not (1 << u | 1 << v) & intervened}
-        return OpenWalks(self.circuit, arrows, confounders)
+        kept = {e: literal for e, literal in self._edges.items() if e.type != DIRECTED or not cut >> e.u & 1}
+        return walks_under(self.circuit, kept, intervened)
 
     def _reached(self, start: Table[int], steps: Table[Pair]) -> Table[int]:
         """The nodes, and those that steps lead to from one."""

@@ -100,7 +100,7 @@ def told_apart(circuit: Circuit, rivals: Rivals, slots: Collection[Slot]) -> int
             if kind == DIRECTED:
                 edges[u, v] = -intervened[v]
             else:
-                confounders[u, v] = confounders[v, u] = circuit.both(-intervened[u], -intervened[v])
+                confounders[u, v] = circuit.both(-intervened[u], -intervened[v])
         blocking = dict(enumerate(given))
         return OpenWalks(circuit, edges, confounders).through(range(size), blocking, blocking).connected(size, size + 1)
 

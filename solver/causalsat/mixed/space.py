@@ -31,6 +31,7 @@ from causalsat_encodings.boolean.bitsets import bitset_of, first, members, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Assignment, Circuit, memoized
 from causalsat_encodings.boolean.relations import acyclic, at_most, certain
 from causalsat_encodings.graphs.connections import OpenWalks
+from causalsat_encodings.mixed.connections import walks_under
 from causalsat_encodings.mixed.graphs import (
     CONFOUNDED,
     DIRECTED,
@@ -204,15 +205,13 @@ class GraphSpace(Space[MixedGraph]):
         return self._binding(stated)
 
     @memoized
-    def _edges_under(self, intervened: int) -> OpenWalks:
-        pairs = [(u, v) for u, v in permutations(range(self.size), 2) if not intervened >> v & 1]
-        confounders = {(u, v): self.edge(bidirected(u, v)) for u, v in pairs if not intervened >> u & 1}
-        return OpenWalks(self.circuit, {pair: self.edge(Feature(DIRECTED, *pair)) for pair in pairs}, confounders)
+    def _walks_under(self, intervened: int) -> OpenWalks:
+        return walks_under(self.circuit, self.edges, intervened)
 
     def connected(self, question: SeparationQuery, order: Iterable[int] | None = None) -> int:
         """The literal that x and y are d-connected. Questions share gates as far as they agree along the `order`."""
         blocking = certain(members(question.given))
-        walks = self._edges_under(question.intervened).through(order or range(self.size), blocking, blocking)
+        walks = self._walks_under(question.intervened).through(order or range(self.size), blocking, blocking)
         return walks.connected(question.x, question.y)
 
     def all_statements(self) -> Iterator[int]:
