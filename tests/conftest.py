@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -18,6 +19,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
+
+
+def sized(quick, thorough):
+    """The size of a slow test: the second if THOROUGH is set in the environment."""
+    return thorough if os.environ.get("THOROUGH") else quick
 
 
 def cases(name):

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from conftest import sized
 
 import causalsat
 from causalsat.claims.catalogue import CLASSICS, by_topic, catalogue
@@ -45,12 +46,19 @@ ERRATA = {
     "falsehoods/tian-for-one-outcome": (4,),
     "falsehoods/back-door-is-complete": (3,),
 }
+# True statements whose largest size takes seconds.
+SLOW = {
+    *(f"ja/theorem-{number}" for number in ("3.4a/repaired", "3.4b", "4.8", "5.3", "D.8", "E.1", "F.2", "F.7")),
+    *(f"ja/{name}/repaired" for name in ("remark-4.1", "lemma-4.6", "theorem-5.1")),
+    *("ja/corollary-4.7", "ja/corollary-4.7/default-fractured", "heh/theorem-2", "heh/completeness"),
+    *("equivalence/mags", "equivalence/covered-reversal", "slips/minimal-sequential-adjustment/repaired"),
+}
 CLAIMS = catalogue()
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)
 def test_verdict(claim):
-    proof = causalsat.prove(claim)
+    proof = causalsat.prove(claim, nodes=claim.scope.size - sized(claim.name in SLOW, 0))
     assert proof.verdict == ("refuted" if claim.name in ERRATA else "holds")
     if proof.counterexample:
         model = proof.counterexample[0]
@@ -61,7 +69,7 @@ def test_verdict(claim):
 
 
 def test_every_erratum_is_in_the_catalogue():
-    assert ERRATA.keys() <= {claim.name for claim in CLAIMS}
+    assert ERRATA.keys() | SLOW <= {claim.name for claim in CLAIMS}
 
 
 @pytest.mark.parametrize("topic", CLASSICS)

@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 
 import networkx as nx
 import pytest
-from conftest import cases
+from conftest import cases, sized
 from oracles import brute
 from oracles.brute import Model
 
@@ -66,7 +66,7 @@ def test_census_by_closed_form_and_by_encoding(size, equivalence):
     for graph, members in classes.items():
         assert class_size(members[-1]) == len(members)
         assert set(graph.directed) == set.intersection(*(set(member.edges) for member in members))
-    for members in list(classes.values())[:: 10 if size == 5 else 1]:
+    for members in list(classes.values())[:: sized(40, 10) if size == 5 else 1]:
         found = [found.first for found in Search(Members(members[-1], equivalence, Knowledge(), Budget())).classes()]
         assert Counter(found) == Counter(members)
 
@@ -124,7 +124,7 @@ def test_compare_agrees_with_all_separations_under_all_interventions(size):
 
 def test_compare_on_a_sample_with_five_nodes():
     rng = random.Random(0)
-    for a in rng.sample(brute.dags(5), 60):
+    for a in rng.sample(brute.dags(5), sized(20, 60)):
         near = [
             frozenset((int(u), int(v)) for u, v in member.edges)
             for member in causalsat.members(real(5, a), equivalence="markov")

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from conftest import ROOT, cases
+from conftest import ROOT, cases, sized
 from oracles import mixed
 
 import causalsat
@@ -126,7 +126,7 @@ def test_what_only_z3_rules_out_says_so():
     ]  # 1 is unstable
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(sized(12, 36)))
 def test_nothing_contradicts_the_generating_model(seed):
     rng = random.Random(seed)
     model = mixed.random_model(rng, 3 + seed % 4)

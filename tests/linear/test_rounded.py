@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, sized
 from oracles import mixed
 
 import causalsat
@@ -85,7 +85,7 @@ def decimal(value, places):
     return f"{float(round(Fraction(value), places)):.{places}f}"
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(sized(8, 16)))
 def test_nothing_contradicts_a_model_whose_numbers_were_rounded(seed):
     rng, places = random.Random(seed), 1 + seed % 3
     model = mixed.random_model(rng, 3 + seed % 2)

@@ -5,7 +5,7 @@ from itertools import combinations, product
 from math import comb
 
 import pytest
-from conftest import cases
+from conftest import cases, sized
 from oracles import brute
 
 import causalsat
@@ -130,7 +130,7 @@ class OneGraph(FormulaSpace):
 
 @pytest.mark.parametrize("name", PROPERTIES)
 def test_each_encoding_agrees_with_the_definition_assumed_and_negated(name):
-    for model in sample()[::5]:
+    for model in sample()[:: sized(13, 5)]:
         columns = [{h for h in model.latents if x in model.children[h]} for x in sorted(model.observed)]
         for value in (True, False):
             space = OneGraph(len(model.children), model.edges, columns, optional=False).assume(name, value)
@@ -176,7 +176,7 @@ def test_census_of_families_with_a_sample_solved():
                         model = brute.with_parent_sets(latents, edges, spread)
                         families.setdefault(model.family(), []).append(model)
     assert (len(groups[4]), len(groups[5])) == (586, 20221)
-    for family in random.Random(0).sample(list(groups[5]), 400):
+    for family in random.Random(0).sample(list(groups[5]), sized(100, 400)):
         found = causalsat.models(brute.document(family), max_latents=4)
         assert sorted(brute.Model.of(model).shape() for model in found) == sorted(
             {m.shape() for m in groups[5][family]}

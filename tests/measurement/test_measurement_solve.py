@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import networkx as nx
 import pytest
-from conftest import cases
+from conftest import cases, sized
 from oracles import brute
 from oracles.brute import Model
 
@@ -120,7 +120,7 @@ def test_damaged_families_on_four_variables():
             assert_diagnosis(answer.diagnosis, family, groups)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(sized(2, 4)))
 def test_both_encodings_agree(seed):
     rng, consistent = random.Random(seed), 0
     for _ in range(30):

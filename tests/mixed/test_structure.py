@@ -7,7 +7,7 @@ from itertools import combinations
 
 import networkx as nx
 import pytest
-from conftest import ROOT, cases
+from conftest import ROOT, cases, sized
 from oracles import mixed
 from oracles.brute import subsets
 
@@ -171,7 +171,7 @@ def cheapest(names, done, allowed, cost):
     return best[goal], goal
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(sized(12, 25)))
 def test_a_plan_is_the_cheapest(seed):
     rng, names = random.Random(seed), list("abcd")
     document = mixed.random_design(rng, names, rng.randrange(3))

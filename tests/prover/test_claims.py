@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations_with_replacement, permutations
 
 import pytest
-from conftest import cases
+from conftest import cases, sized
 from oracles import brute, mixed
 from oracles.brute import Model
 
@@ -101,7 +101,7 @@ def size_of(model):
     return len(model.children), len(model.observed)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(sized(2, 5)))
 @pytest.mark.parametrize("observed", [None, 4])
 def test_random_claims_get_the_verdict_of_brute_force(seed, observed):
     rng = random.Random(seed)

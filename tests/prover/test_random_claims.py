@@ -1,12 +1,12 @@
 """Seeded random claims over the words about graphs get the verdict, smallest size and counts of brute force."""
 
 import json
-import os
 import random
 from inspect import Parameter, Signature
 from itertools import product
 
 import pytest
+from conftest import sized
 from oracles.language import ANNOTATIONS, Generator, values_of
 
 import causalsat
@@ -52,7 +52,7 @@ def drawn(rng, kinds):
             return formula, [[bool(meaning(values)) for values in instances(kinds, n)] for n in range(1, NODES + 1)]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_CLAIMS", 108))))
+@pytest.mark.parametrize("seed", range(sized(72, 500)))
 def test_a_random_claim(seed, monkeypatch, tmp_path):
     rng, kinds = random.Random(seed), PARAMETERS[seed % len(PARAMETERS)]
     if seed % 2:  # the ways that larger scopes take
