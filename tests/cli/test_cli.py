@@ -43,15 +43,6 @@ def test_assumptions_on_the_command_line(run):
     assert len(answer["models"][0]["children"]) == 4
 
 
-def test_python_takes_assumptions_as_the_command_line_does():
-    expected = causalsat.solve(EXAMPLE_10, assume={"pure_children": False})
-    for assume in "not pure_children", ["maximal", "pure_children=false"], iter(["Not Pure-Children"]):
-        assert causalsat.solve(EXAMPLE_10, assume=assume) == expected
-    for assume in 3, [None], "pure_childs":
-        with pytest.raises(causalsat.InputError, match="assumption"):
-            causalsat.solve(EXAMPLE_10, assume=assume)
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from causalsat.api.inputs import Limit, as_limit
+from causalsat.api.inputs import Assume, Limit, as_limit, settings_in
 from causalsat.api.running import running
 from causalsat.api.verbs import verb
 from causalsat.core.errors import InputError
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from causalsat.prover.proving import Proof, Proofs
     from causalsat.prover.weakening import Weakening, Weakenings
 
-Bounds = tuple[int | None, int | None, int | None]
+Bounds = tuple[int | None, int | None, int | None, int | None]
 ScreenSettings = tuple[str | None, int | None, bool | None]
 
 
@@ -74,9 +74,12 @@ def _save(proof: Proof, location: Location) -> None:
 
 def _in_scope(claims: Iterable[Claim], bounds: Bounds, screen: ScreenSettings = (None, None, None)) -> list[Claim]:
     """With these settings in place of their own. Raises InputError, before any work is done, if one lacks a bound."""
+    from causalsat.prover.claim import one_size
     from causalsat.prover.scopes import require_bounded
 
-    listed = [replace(claim, scope=claim.scope.updated(*bounds, *screen)) for claim in claims]
+    nodes, latents, observed, targets = bounds
+    size = one_size(nodes, latents)
+    listed = [replace(claim, scope=claim.scope.updated(size, observed, targets, *screen)) for claim in claims]
     for claim in listed:
         require_bounded(claim)
     return listed
@@ -98,8 +101,12 @@ def _as_data(claims: Iterable[Claim]) -> list[object]:
     return [claim.to_data() for claim in claims]
 
 
-def _texts(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _properties(assume: Assume) -> list[str]:
+    """Each as NAME or "not NAME". Both may be there, and then nothing meets them."""
+    for name, value in (settings := settings_in(assume)):
+        if value not in (True, False):
+            raise InputError(f"a claim assumes that a property is true or false, but {name} is {value!r}")
+    return [f"{'not ' * (not value)}{name}" for name, value in settings]
 
 
 def _require_one_source(claims: object, assumed: list[str], show: str | None) -> None:
@@ -111,7 +118,7 @@ def _require_one_source(claims: object, assumed: list[str], show: str | None) ->
 def prove(
     claims: Claim | Iterable[Claim] | Location | None = None,
     *,
-    assume: Iterable[str] = (),
+    assume: Assume = None,
     show: str | None = None,
     nodes: int | None = None,
     latents: int | None = None,
@@ -142,10 +149,10 @@ def prove(
     from causalsat.prover import proving
     from causalsat.prover.claim import Claim, one_line_claim
 
-    budget, assumed = Budget(timeout, progress), _texts(assume)
+    budget, assumed = Budget(timeout, progress), _properties(assume)
     _require_one_source(claims, assumed, show)
     source = one_line_claim(assumed, show) if claims is None else claims
-    bounds = latents if nodes is None else nodes, observed, targets
+    bounds = nodes, latents, observed, targets
     listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
 
     def named_after(claim: Claim, location: Location | None) -> Location | None:
@@ -170,7 +177,7 @@ def prove(
 def find(
     claims: Claim | Iterable[Claim] | Location | None = None,
     *,
-    assume: Iterable[str] = (),
+    assume: Assume = None,
     nodes: int | None = None,
     latents: int | None = None,
     observed: int | None = None,
@@ -192,11 +199,11 @@ def find(
     from causalsat.prover import finding
     from causalsat.prover.claim import Claim, one_line_claim
 
-    budget, assumed, count = Budget(timeout, progress), _texts(assume), count or labelled
+    budget, assumed, count = Budget(timeout, progress), _properties(assume), count or labelled
     if (claims is None) != bool(assumed):
         raise InputError("give either a file of formulas, or any number of --assume")
     source = one_line_claim(assumed, None) if claims is None else claims
-    bounds = latents if nodes is None else nodes, observed, targets
+    bounds = nodes, latents, observed, targets
     listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
     if (most := as_limit((0 if count else 10) if limit is None else limit)) == 0 and not count:
         raise InputError("there is nothing to do: list some models, or count them")
@@ -208,7 +215,7 @@ def find(
 def weaken(
     claims: Claim | Iterable[Claim] | Location | None = None,
     *,
-    assume: Iterable[str] = (),
+    assume: Assume = None,
     show: str | None = None,
     nodes: int | None = None,
     latents: int | None = None,
@@ -227,10 +234,10 @@ def weaken(
     from causalsat.prover import weakening
     from causalsat.prover.claim import Claim, named_assumptions, one_line_claim
 
-    budget, assumed = Budget(timeout, progress), _texts(assume)
+    budget, assumed = Budget(timeout, progress), _properties(assume)
     _require_one_source(claims, assumed, show)
     source = one_line_claim(assumed or named_assumptions(str(show)), show) if claims is None else claims
-    bounds = latents if nodes is None else nodes, observed, targets
+    bounds = nodes, latents, observed, targets
     listed = _in_scope(_listed(source), bounds, (interventions, max_targets, shifts))
     for claim in listed:
         weakening.require_weakenable(claim)
@@ -256,7 +263,7 @@ def audit(
     from causalsat.claims.catalogue import OMITTED, by_topic
     from causalsat.prover import proving
 
-    budget, wanted = Budget(timeout, progress), _texts(only)
+    budget, wanted = Budget(timeout, progress), [only] if isinstance(only, str) else list(map(str, only))
     every = [(topic, claim) for topic, claims in by_topic().items() for claim in claims]
 
     def picks(prefix: str, name: str) -> bool:
@@ -270,7 +277,7 @@ def audit(
         if not any(picks(prefix, name) for name in names):
             raise InputError(unknown("statement", prefix, names))
     picked = [(topic, claim) for topic, claim in every if is_wanted(topic, claim.name)]
-    listed = _in_scope((claim for _, claim in picked), (latents if nodes is None else nodes, observed, targets))
+    listed = _in_scope((claim for _, claim in picked), (nodes, latents, observed, targets))
     omitted = tuple(entry for entry in OMITTED.items() if is_wanted(entry[0]))
     with running(jobs, scheduler, checkpoint, partial(_as_data, listed)):
         proofs = proving.prove_each(listed, budget)

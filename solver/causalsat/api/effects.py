@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
+from causalsat.api.arguments import OneOrMore
 from causalsat.api.families import Overrides
 from causalsat.api.inputs import Assume, Source, as_assumptions, design_of, load_diagram, taking
 from causalsat.api.verbs import verb
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from causalsat.linear.identification import LinearIdentification
     from causalsat.mixed.evidence import Experiments
     from causalsat.mixed.model import MixedGraph
-
-OneOrMore = str | Iterable[str]
 
 
 def _exact_experiments(source: Source, value: Document, overrides: Overrides, linear: bool) -> Experiments:
@@ -60,7 +59,7 @@ def identify(
     given: OneOrMore = (),
     *,
     experiments: Source | None = None,
-    formula: Location | Mapping[str, object] | None = None,
+    formula: str | Location | Mapping[str, object] | None = None,
     adjust: OneOrMore | None = None,
     linear: bool = False,
     direct: bool = False,
@@ -109,7 +108,7 @@ def identify(
         variables = Variables.of(evidence.variables)
         question = Question(variables.names, read_effect(variables, do, on, given), data_in(variables, design))
         return identify_from(evidence, question, budget, check_in(variables, question, formula, adjust))
-    if assume or knowledge:
+    if as_assumptions(assume) or knowledge:
         raise InputError("assumptions and knowledge are for evidence; a diagram states its own")
     if selected and (linear or is_checked or design):
         raise InputError(

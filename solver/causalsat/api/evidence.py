@@ -9,6 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING, cast
 
 from causalsat.api import families
+from causalsat.api.arguments import Name, type_checked
 from causalsat.api.claims import certified
 from causalsat.api.families import EdgeQuestion, Overrides, PlanOptions
 from causalsat.api.inputs import Assume, Limit, Source, as_assumptions, as_limit, load, taking
@@ -109,6 +110,7 @@ def solve(
     return certified(cast("MeasurementAnswer | LinearAnswer", answer), subject, certificate, budget)
 
 
+@type_checked
 def models(
     evidence: Source, *, assume: Assume = None, max_latents: int | None = None
 ) -> Iterator[MeasurementModel | MixedGraph]:
@@ -121,8 +123,8 @@ def models(
 @verb
 def why(
     evidence: Source,
-    cause: str,
-    effect: str | None = None,
+    cause: Name,
+    effect: Name | None = None,
     *,
     confounded: bool = False,
     assume: Assume = None,
@@ -146,7 +148,8 @@ def why(
     with taking("why", evidence, subject := load(evidence)):
         if knowledge or families.why.takes(subject):
             subject = families.assuming(subject, Overrides(as_assumptions(assume), max_latents, knowledge))
-        return families.why(subject, EdgeQuestion(cause, effect, confounded), certificate, budget)
+        question = EdgeQuestion(str(cause), None if effect is None else str(effect), confounded)
+        return families.why(subject, question, certificate, budget)
 
 
 @verb

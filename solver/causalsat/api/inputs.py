@@ -9,6 +9,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, cast, runtime_checkable
 
 from causalsat.api import families
+from causalsat.api.arguments import type_checked
 from causalsat.core.errors import InputError, WrongKindError
 from causalsat.core.families import FAMILIES
 from causalsat.core.projectable import projected_out
@@ -98,6 +99,7 @@ def _listed(values: Values) -> list[str | float]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
+@type_checked
 def load(
     source: Source,
     *,
@@ -236,11 +238,15 @@ def _setting(text: object) -> tuple[str, bool | int | str]:
     return name.replace("-", "_"), {"true": True, "false": False}.get(value, int(value) if value.isdecimal() else value)
 
 
-def as_assumptions(assume: Assume) -> Mapping[str, object]:
-    """The value of each assumption, from a mapping or from one or more of NAME, "not NAME" and NAME=VALUE."""
+def settings_in(assume: Assume) -> list[tuple[str, object]]:
+    """Each assumption with its value, from a mapping or from one or more of NAME, "not NAME" and NAME=VALUE."""
     if assume is None or isinstance(assume, Mapping):
-        return assume or {}
-    return dict(map(_setting, assume if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]))
+        return list((assume or {}).items())
+    return list(map(_setting, assume if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]))
+
+
+def as_assumptions(assume: Assume) -> Mapping[str, object]:
+    return dict(settings_in(assume))
 
 
 def as_limit(limit: Limit) -> int | None:

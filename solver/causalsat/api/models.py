@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, cast
 
 from causalsat.api import families
+from causalsat.api.arguments import Name, OneOrMore, type_checked
 from causalsat.api.families import CheckOptions, ClassOptions, Design, Groups, SampleOptions
 from causalsat.api.inputs import Limit, Source, design_of, load, load_model, taking
 from causalsat.api.verbs import verb
@@ -122,6 +123,7 @@ def check(
     return cast("MeasurementCheck | DagCheck | LinearCheck", answer)
 
 
+@type_checked
 def members(
     dag: Source, *, equivalence: Equivalence = "isolated", require: Groups = (), forbid: Groups = (), tiers: Groups = ()
 ) -> Iterator[Dag]:
@@ -130,10 +132,13 @@ def members(
         return families.members(value, ClassOptions(equivalence, require, forbid, tiers))
 
 
-def separated(dag: Source, x: str, y: str, given: Iterable[str] = (), *, target: str | None = None) -> bool:
+@type_checked
+def separated(dag: Source, x: Name, y: Name, given: OneOrMore = (), *, target: Name | None = None) -> bool:
     """Whether `given` d-separates x from y in a DAG or a mixed graph, under an intervention on any target."""
+    from causalsat.formats.variables import listed
+
     with taking("separated", dag, value := load_model(dag)):
-        return families.separated(value, x, y, [given] if isinstance(given, str) else list(given), target)
+        return families.separated(value, str(x), str(y), list(listed(given)), None if target is None else str(target))
 
 
 @verb

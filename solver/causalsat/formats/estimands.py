@@ -160,9 +160,9 @@ def from_text(text: str, variables: Variables, effect: Probability) -> Formula |
     """The formula, which may follow the effect and `=`; or the nodes of an adjustment set, written as `{a, b}`."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"it has more than the limit of {MAX_LENGTH:,} characters")
-    if not text.strip():
+    if not (text := _plain(text)).strip():
         raise InputError("it is empty; the empty adjustment set is written {}")
-    parser, names = _Parser(text := _plain(text), variables), list(variables.index)
+    parser, names = _Parser(text, variables), list(variables.index)
     if re.search(r"\bE\s*[\[(]|=\s*[0-9]", re.sub(_QUOTED, "", text)):
         raise InputError("write it with probabilities P(...) at any values, and not with expectations or fixed values")
     if "(" not in re.sub(_QUOTED, "", text) and text != "1":

@@ -84,6 +84,13 @@ def parameters_of(declared: Iterable[tuple[str, str]]) -> tuple[Variable, ...]:
     )
 
 
+def one_size(nodes: int | None, latents: int | None) -> int | None:
+    """The bound that has these two names."""
+    if None not in (nodes, latents) and nodes != latents:
+        raise InputError(f"`nodes` and `latents` are the same bound, so they cannot be {nodes} and {latents}")
+    return latents if nodes is None else nodes
+
+
 @dataclass(frozen=True)
 class Scope:
     """Upper bounds. `size` counts latents or nodes, and `targets` the sets of a family. `observed` is None for any.
@@ -291,9 +298,7 @@ def claim(
 
     If it returns `premise.implies(conclusion)`, the parts of the premise are the claim's assumptions.
     """
-    scope = Scope().updated(
-        nodes if latents is None else latents, observed, targets, interventions, max_targets, shifts
-    )
+    scope = Scope().updated(one_size(nodes, latents), observed, targets, interventions, max_targets, shifts)
     if callable(first):
         return _stated(first, first.__name__, scope)
     return lambda statement: replace(_stated(statement, first or statement.__name__, scope), source=source)
