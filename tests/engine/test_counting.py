@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 import pytest
-from conftest import ROOT, is_gone, started, until
+from conftest import ROOT, is_gone, sized, started, until
 from oracles import mixed, screens
 
 import causalsat
@@ -116,7 +116,7 @@ def random_screen(rng):
 
 def test_graphs_against_brute_force(by):
     rng = random.Random(1)
-    for _ in range(4):
+    for _ in range(sized(4, 40)):
         document = random_statements(rng, 3)
         graphs = [graph for graph in mixed.graphs(document["variables"]) if mixed.fits(graph, document)]
         for route in ROUTES:
@@ -136,7 +136,7 @@ def test_graphs_under_the_rules_against_the_list(by):
 @pytest.mark.parametrize("make", [random_family, random_screen])
 def test_measurement_models_against_the_list(make, by):
     rng = random.Random(3)
-    while by.compiled < 2:
+    while by.compiled < sized(2, 150):
         if next(causalsat.models(document := make(rng)), None):
             listed = causalsat.solve(document, limit="all")
             for route in ROUTES:
@@ -179,6 +179,22 @@ def test_independent_copies(by):
     answer = by("diagram", copies_of_example_10(12))
     assert (answer.count, answer.classes) == (2**12, 2**12)
     assert Counter(latent.share for latent in answer.latents) == {1: 36, Fraction(1, 2): 12}
+
+
+def test_copies_in_one_screen_are_counted_without_listing(by):
+    """The copies compete for the targets of the environments, so they are not independent in the formula."""
+
+    def copies(number):
+        def cliques(hit):
+            parts = (["abcd", "be"] if copy == hit else ["abcde"] for copy in range(number))
+            return [[f"{x}{copy}" for x in clique] for copy, own in enumerate(parts) for clique in own]
+
+        environments = [{"cliques": cliques(hit)} for hit in range(-1, number)]
+        environments.append(environments[0] | {"control": True})
+        return {"kind": "clique-families", "assume": {"interventions": "either"}, "environments": environments}
+
+    assert_models(by("diagram", copies(2), sample=2), causalsat.solve(copies(2), limit="all"))
+    assert (by("diagram", copies(7), timeout=60).count, by.compiled) == (4**7, 2)
 
 
 def test_a_diagram_that_grows_too_large_gives_way_to_the_list(by, monkeypatch):

@@ -18,7 +18,7 @@ from causalsat.engine.child import ChildError, in_child
 from causalsat.engine.diagrams_process import Part, count_parts
 from causalsat.engine.search import Search
 from causalsat.engine.space import Countable, Fact, Formula
-from causalsat_encodings.boolean.bitsets import members, union
+from causalsat_encodings.boolean.bitsets import lowest, members, union
 from causalsat_encodings.boolean.circuit import FALSE, TRUE, Circuit, TooLargeError
 
 NODES_PER_GATE = 8  # building a gate takes about as long as so many nodes of a diagram
@@ -64,6 +64,14 @@ def _disjoint(sets: Iterable[int]) -> list[int]:
     return sorted(merged)
 
 
+def _interleaved(inputs: int, decisions: int, conditions: Iterable[int]) -> list[int]:
+    """The inputs in a diagram's order. Each that is no decision stands by a decision in a short condition on it."""
+    place = {x: x for x in members(inputs & decisions)}
+    for own in sorted((own for own in conditions if own & decisions), key=int.bit_count):
+        place = dict.fromkeys(members(own & ~decisions), lowest(own & decisions)) | place
+    return sorted(members(inputs), key=lambda x: (place.get(x, 0), decisions >> x & 1))
+
+
 class _Residue:
     """What is left of a formula once the known literals are constants. Its first inputs are the open decisions."""
 
@@ -100,7 +108,7 @@ class _Residue:
             yield (
                 {gate: circuit.operands[gate] for gate in _cone(circuit, conditions + own) if circuit.operands[gate]},
                 list(members(part & decisions)),
-                list(members(part & ~decisions)),
+                _interleaved(part, decisions, [inputs[abs(condition)] for condition in conditions]),
                 [(condition, set(members(inputs[abs(condition)] & ~decisions))) for condition in conditions],
                 own,
             )
@@ -123,13 +131,13 @@ def counts[ModelType](
 ) -> Counts[ModelType] | None:
     """The counts of a search that has several models, or None if they take more effort than so many nodes."""
     budget = search.budget
-    status = backbone(search, {decision: decision for decision in countable.decisions})
+    status = backbone(search, {x: x for x in (*countable.decisions, *countable.auxiliaries)})
     known = {x if status[x] == "present" else -x for x in status if status[x] in ("present", "absent")}
     budget.check()
     budget.report("compiling a decision diagram")
     if not (formula := _within(countable.formula(known), effort // NODES_PER_GATE)):
         return None
-    residue = _Residue(formula, known, [x for x in status if x not in known and -x not in known])
+    residue = _Residue(formula, known, [x for x in countable.decisions if x not in known and -x not in known])
     parts = list(residue.parts())
     within_classes = {new for new, decision in residue.decisions.items() if decision in countable.within_classes}
     try:

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from oxidd.bcdd import BCDDFunction as Diagram
 
-# A part of a formula: its gates with their operands, in order; its decisions; its other inputs; its conditions, each
-# with those other inputs that it mentions; and its facts.
+# A part of a formula: its gates with their operands, in order; its decisions; all its inputs, in order; its conditions,
+# each with the inputs that it mentions and that are no decisions; and its facts.
 Part = tuple[Mapping[int, Sequence[int]], Sequence[int], Sequence[int], Sequence[tuple[int, set[int]]], Sequence[int]]
 # Its numbers of models and of classes, how many models have each fact, and samples as bitsets over its decisions.
 Counted = tuple[int, int, list[int], list[int]]
@@ -26,7 +26,7 @@ class _Paths:
     Of all assignments, `_passing` lead through a node, and `_meeting` would meet the diagram that starts there.
     """
 
-    def __init__(self, root: Diagram, levels: range) -> None:
+    def __init__(self, root: Diagram, levels: Sequence[int]) -> None:
         self._root, self._levels, every = root, levels, 1 << len(levels)
         self._passing = {root: every}
         self._layers: dict[int | None, dict[Diagram, tuple[Diagram, ...]]] = {level: {} for level in (*levels, None)}
@@ -85,8 +85,8 @@ class _Diagrams:
         return int(diagram.sat_count(self._variables)) >> self._variables - variables
 
     def counted(self, part: Part, within_classes: Collection[int], samples: int, rng: Random) -> Counted:
-        gates, decisions, others, conditions, facts = part
-        levels = {variable: level for level, variable in enumerate([*others, *decisions])}
+        gates, decisions, inputs, conditions, facts = part
+        levels = {variable: level for level, variable in enumerate(inputs)}
         values = {variable: self._manager.var(level) for variable, level in levels.items()}
 
         def value(literal: int) -> Diagram:
@@ -95,13 +95,13 @@ class _Diagrams:
         for gate, operands in gates.items():
             values[gate] = self._all(map(value, operands))
         pending = [(value(literal), mentioned) for literal, mentioned in conditions]
-        for other in others:  # it is no part of a model, so it may have any value
+        for other in sorted({*inputs} - {*decisions}):  # it is no part of a model, so it may have any value
             bucket = [condition for condition in pending if other in condition[1]]
             joined = self._all(diagram for diagram, _ in bucket).exists(values[other])
             rest = (condition for condition in pending if other not in condition[1])
             pending = [(joined, set().union(*(mentioned for _, mentioned in bucket))), *rest]
         models, size = self._all(diagram for diagram, _ in pending), len(decisions)
-        paths = _Paths(models, range(len(others), len(levels)))
+        paths = _Paths(models, [levels[x] for x in decisions])
         inner = [values[decision] for decision in decisions if decision in within_classes]
         return (
             paths.count,
@@ -118,7 +118,7 @@ def count_parts(
     parts: Sequence[Part], within_classes: Collection[int], samples: int, seed: int, most_nodes: int
 ) -> list[Counted] | None:
     """Each part counted, or None if that takes more than so many nodes. Each must have a model."""
-    diagrams, rng = _Diagrams(max(len(part[1]) + len(part[2]) for part in parts), most_nodes), Random(seed)
+    diagrams, rng = _Diagrams(max(len(part[2]) for part in parts), most_nodes), Random(seed)
     try:
         return [diagrams.counted(part, within_classes, samples, rng) for part in parts]
     except MemoryError:

@@ -45,12 +45,14 @@ class Countable(NamedTuple):
 
     The `decisions` are inputs, with related ones near each other. Each model is exactly one choice of their values, and
     the models of a class differ only in those `within_classes`. The `formula` may take for granted the literals that it
-    is given. It has a circuit of its own with the same decisions, so that its gates do not slow a search down.
+    is given. It has a circuit of its own with the same inputs, so that its gates do not slow a search down. The
+    `auxiliaries` are other inputs that may have one value throughout; where they do, they tie no parts together.
     """
 
     decisions: Sequence[int]
     within_classes: Collection[int]
     formula: Callable[[Collection[int]], Formula]
+    auxiliaries: Sequence[int] = ()
 
 
 class Space[ModelType]:

@@ -51,9 +51,17 @@ def _decisions(space: SubsetModels) -> list[int]:
     return decisions
 
 
+def _interventions(space: SubsetModels) -> list[int]:
+    """The inputs that choose the targets of a screen, and their kinds."""
+    if not isinstance(candidates := space.candidates, ScreenCandidates):
+        return []
+    return [x for x in chain(candidates.hard, *(own.values() for own in candidates.targets)) if abs(x) != TRUE]
+
+
 def _formula(searched: SubsetModels, known: Collection[int]) -> Formula:
     space = type(searched)(searched.evidence, searched.budget)
-    confirm(_decisions(space) == _decisions(searched), "a space was not built again as it was")
+    for inputs in _decisions, _interventions:
+        confirm(inputs(space) == inputs(searched), "a space was not built again as it was")
     candidates, chosen, rows = space.candidates, space.candidates.chosen, space.candidates.subsets
     possible = bitset_of(c for c, literal in enumerate(chosen) if -literal not in known)
     certain = bitset_of(c for c, literal in enumerate(chosen) if literal in known or literal == TRUE)
@@ -74,4 +82,4 @@ def countable(space: FitSpace) -> Countable | None:
     if not isinstance(candidates, ScreenCandidates):
         return Countable(decisions, set(decisions) - set(candidates.chosen), partial(_formula, space))
     has_paths = candidates.screen.max_targets > 1 or (candidates.complete and candidates.shifting)
-    return None if has_paths else Countable(decisions, (), partial(_formula, space))
+    return None if has_paths else Countable(decisions, (), partial(_formula, space), _interventions(space))
