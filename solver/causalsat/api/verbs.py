@@ -1,4 +1,4 @@
-"""The decorator of every verb. It checks the arguments, enforces the time limit, and keeps outputs off inputs."""
+"""The decorator of every verb. It checks the arguments and the time limit, and keeps outputs from replacing inputs."""
 
 from collections.abc import Callable
 from functools import wraps
