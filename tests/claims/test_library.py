@@ -10,7 +10,7 @@ from math import prod
 import by_paths
 import pytest
 from by_paths import Graph, both_ways
-from conftest import ROOT, sized
+from conftest import ROOT
 from oracles.brute import dag_shapes, dags, subsets
 
 import causalsat
@@ -90,10 +90,7 @@ def agreeing_results(name, size, most):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_a_definition_agrees_with_brute_force(name):
-    results = {
-        *agreeing_results(name, 3, 3_100),
-        *agreeing_results(name, 4, 4_096 if name == "meek_rule_4" else sized(300, 600)),
-    }
+    results = {*agreeing_results(name, 3, 3_100), *agreeing_results(name, 4, 4_096 if name == "meek_rule_4" else 600)}
     assert len(results) > 1
 
 

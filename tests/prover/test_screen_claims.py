@@ -210,7 +210,7 @@ def test_the_command(run):
     [
         ("prove", {"show": "maximal", "interventions": "gentle"}, "hard, soft or either"),
         ("prove", {"show": "maximal", "max_targets": 0}, "a whole number from 1"),
-        ("prove", {"show": "maximal", "shifts": "no"}, "true or false"),
+        ("prove", {"show": "maximal", "shifts": "no"}, "True or False"),
         ("prove", {"claims": claim(lambda m: identifiable(m)), "shifts": True}, "needs a bound"),
         ("weaken", {"assume": "maximal", "show": "identifiable"}, "needs a bound"),
         ("weaken", {"assume": "maximal", "show": "not identifiable", "observed": 3}, "not assumed or denied"),
